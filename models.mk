@@ -58,7 +58,7 @@ CUHK_CREDIT := --credit '$(CUHK)' --terms 'None stated; distributed for study'
 mask-models: $(VENV)/.dev
 	$(BIN)/python -m pip install -e '.[network]'
 	$(EVENBLUR) train network data/masks/train --photos data/sharp/photos \
-	  --tissue data/sharp/vocal-folds --stress 'motion*' -o build/network.onnx
+	  --soft labels/cid22-soft.txt --tissue data/sharp/vocal-folds --stress 'motion*' -o build/network.onnx
 	$(call mask_model,default) --network build/network.onnx \
 	  --credit '$(CUHK); CID22 (Cloudinary); vocal folds (Laves, Bicker, Kahrs and Ortmaier, 2018); encoder timm/mobilenetv4_conv_small.e2400_r224_in1k' \
 	  --terms 'CUHK: none stated, distributed for study; CID22: CC BY-SA 4.0; vocal folds: CC BY 4.0; encoder: Apache-2.0, pretrained on ImageNet-1k'

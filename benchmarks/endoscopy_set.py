@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from app.files import find_pictures, read_frame
 from app.operations.verdict import viewing_scale
 from app.parallel import parallel_map
-from app.training.defects import add_noise, gaussian_blur
+from app.training.simulation.defects import add_noise, gaussian_blur
 
 FOLDER = Path("data/endoscopy/frames")
 LEVELS = range(5)

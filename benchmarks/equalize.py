@@ -17,7 +17,7 @@ from app.media.frame import Frame
 from app.operations.equalize import EqualizeOptions, equalize, gauge_for
 from app.parallel import parallel_map
 from app.store.library import Library
-from app.training.defects import gaussian_blur
+from app.training.simulation.defects import gaussian_blur
 from benchmarks.pictures import DATA, endoscopy, mosaic
 
 SETS = {"endoscopy/frames": 2, "masks/test-defocus/images": 2, "textures/kth-tips/test": 8}  # every

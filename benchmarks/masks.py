@@ -17,7 +17,7 @@ from app.operations.mask import MaskOptions, mask
 from app.operations.score import ScoreOptions, score
 from app.parallel import parallel_map
 from app.store.library import Library
-from app.training.defects import compress_jpeg, gaussian_blur
+from app.training.simulation.defects import compress_jpeg, gaussian_blur
 
 DATA = Path("data")
 SIZES = ((64, 64), (640, 480), (1920, 1080), (4000, 3000), (8660, 5774), (20000, 100))

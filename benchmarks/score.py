@@ -23,10 +23,10 @@ from app.operations.score import ScoreOptions, score
 from app.operations.verdict import Score
 from app.parallel import parallel_map
 from app.store.library import Library
-from app.training.defects import gaussian_blur
-from app.training.sigma.chance import Chance
 from app.training.sigma.threshold import Errors, best_threshold
 from app.training.sigma.train import HELD_OUT
+from app.training.simulation.chance import Chance
+from app.training.simulation.defects import gaussian_blur
 from benchmarks import endoscopy_set
 
 DATA = Path("data")

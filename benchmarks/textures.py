@@ -19,7 +19,7 @@ from app.parallel import parallel_map
 from app.store.library import Library
 from app.store.texture import View
 from app.texture.descriptors import DESCRIPTORS
-from app.training import defects
+from app.training.simulation import defects
 from app.training.texture.dataset import find_labelled, survey
 from app.training.texture.table import tabulate
 from app.training.texture.validation import assign_folds, calibrate, cross_validate

@@ -11,7 +11,7 @@ from app.cli import common
 from app.cli.common import UNSTATED, AreaOption, AsJson, Folder, Output, Seed, Version
 from app.defaults import MaskOutput
 
-NETWORK_STEPS = 4200
+NETWORK_STEPS = 9000
 
 Model = Annotated[str, Option(help="The mask model.")]
 Clustering = Annotated[
@@ -101,9 +101,15 @@ def train(
 
 def train_network(
     folder: Folder,
-    photos: Annotated[Path, Option(exists=True, file_okay=False, help="Sharp photos.")],
+    photos: Annotated[
+        Path, Option(exists=True, file_okay=False, help="Photos that are sharp all over.")
+    ],
     tissue: Annotated[Path, Option(exists=True, file_okay=False, help="Sharp tissue.")],
     output: Output,
+    soft: Annotated[
+        Path | None,
+        Option(exists=True, dir_okay=False, help="A list of photos to leave out, one name a line."),
+    ] = None,
     stress: Annotated[
         str | None, Option(help="Pictures to learn more from, as a pattern such as 'motion*'.")
     ] = None,
@@ -115,7 +121,10 @@ def train_network(
     from app.training.network import train
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    network = train.train_network(folder, photos, tissue, stress=stress, steps=steps, seed=seed)
+    left_out = soft.read_text(encoding="utf-8-sig").splitlines() if soft else []
+    network = train.train_network(
+        folder, photos, tissue, soft=left_out, stress=stress, steps=steps, seed=seed
+    )
     write_whole(output, network)
 
 

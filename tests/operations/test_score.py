@@ -11,7 +11,13 @@ from pydantic import ValidationError
 from app.media.frame import Frame
 from app.media.reader import open_media
 from app.operations.score import ScoreOptions, score
-from app.training.defects import add_noise, compress_jpeg, compress_video, interlace, shake_blur
+from app.training.simulation.defects import (
+    add_noise,
+    compress_jpeg,
+    compress_video,
+    interlace,
+    shake_blur,
+)
 from tests.overlays import (
     HEIGHT,
     WIDTH,

@@ -5,6 +5,7 @@ import pytest
 from app.regions.network import CELL, DETAIL_CHANNELS, network_input
 from app.store.onnx_model import OnnxModel
 from app.training.network import examples
+from app.training.simulation.chance import Chance
 from tests import pictures
 from tests.regions.scenes import half_blurred
 
@@ -16,7 +17,7 @@ SIZE = (128, 96)
 def test_what_an_example_calls_blurry_has_less_detail(kind):
     detail = {True: [], False: []}
     for seed in range(12):
-        example = kind(np.random.default_rng(seed), SOURCES, SIZE)
+        example = kind(SOURCES, SIZE, Chance(seed))
         luma = pictures.blurred(pictures.grey(example.pixels).astype(np.float32), 1)
         energy = np.abs(cv2.Laplacian(luma, -1))
         blurry = cv2.resize(example.blurry, luma.shape[::-1]) > 127
@@ -28,9 +29,7 @@ def test_what_an_example_calls_blurry_has_less_detail(kind):
 
 def test_a_seed_gives_the_same_example():
     for seed in range(10):
-        first, second = (
-            examples.draw(np.random.default_rng(seed), SOURCES, SIZE) for _ in range(2)
-        )
+        first, second = (examples.draw(SOURCES, SIZE, Chance(seed)) for _ in range(2))
         assert first[0].detail.shape == (DETAIL_CHANNELS, 96 // CELL, 128 // CELL)
         np.testing.assert_equal(first, second)
 

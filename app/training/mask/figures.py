@@ -10,11 +10,11 @@ from app.operations.mask import MaskOptions
 from app.parallel import parallel_map
 from app.progress import track
 from app.store.library import Library
-from app.training.defects import gaussian_blur
 from app.training.figures import draw_confusion, figure
 from app.training.mask.dataset import Pair
 from app.training.mask.evaluate import picture
 from app.training.mask.metrics import PictureScore
+from app.training.simulation.defects import gaussian_blur
 
 EXAMPLES = 4  # pictures on a sheet: the best, the worst, and evenly between
 ADDED_SIGMAS = (0, 0.5, 1, 1.5, 2, 3, 4)

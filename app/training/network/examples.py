@@ -5,24 +5,27 @@ than the rest". Scenes that are all sharp, all blurry or blurred in part make th
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.random import Generator
 
-from app.arrays import Bytes, Floats
+from app.arrays import Bytes, Flags, Floats
 from app.regions.network import CELL, NetworkInput, network_input
 from app.regions.scaling import Size, resize
-from app.training import defects
-from app.training.defects import log_uniform
-from app.training.network import scenes
+from app.training.network import looks, scenes
+from app.training.simulation.chance import Chance
+from app.training.simulation.defects import gaussian_blur, to_bytes
+from app.training.simulation.overlays import add_glints, add_overlays
+from app.training.simulation.patterns import PATTERNS
 
 NATIVE_SIGMA = 0.5  # pixels; what a sharp photo is taken to have
 SHARP_SIGMAS = (0.3, 1.1)  # pixels of added blur that still count as sharp
 BLURRY_SIGMAS = (1.8, 9.0)
-MOTION_SIGMAS = (3.0, 16.0)
+GROUND_SIGMAS = (1.1, 6.0)  # behind a sharp subject, people call even a little blur blurry
+MOTION_SIGMAS = (2.5, 14.0)
+SMALL_SIDE = 200  # pixels; a smaller copy stands for a picture that is small itself
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,6 @@ class Sources:
     labelled: Sequence[tuple[Bytes, Bytes]]  # pictures and people's masks
     photos: Sequence[Bytes]  # sharp all over
     tissue: Sequence[Bytes]
-    stressed: Sequence[tuple[Bytes, Bytes]] = ()  # of `labelled`; late, shown twice as often
 
 
 @dataclass(frozen=True)
@@ -38,130 +40,155 @@ class Example:
     pixels: Bytes
     blurry: Bytes  # 255 where it is
     sigmas: tuple[float, float] | None = None  # of the sharp and the blurry part, where known
-    field: Bytes | None = None  # 255 where the labels count
+    hidden: Flags | None = None  # where the labels don't count
 
 
-def labelled(random: Generator, sources: Sources, size: Size) -> Example:
-    """A piece of a picture with a person's mask; most pieces are nearly the whole."""
-    pixels, blurry = scenes.pick(random, sources.labelled)
-    if (pixels.shape[0] > pixels.shape[1]) != (size[1] > size[0]) and random.random() < 0.6:
+def labelled(sources: Sources, size: Size, chance: Chance) -> Example:
+    piece = _piece(sources, size, chance)
+    pixels = piece.pixels
+    if chance.happens(0.15):
+        scale = chance.uniform(0.7, 1.9)
+        pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    return Example(looks.degrade(pixels, 0.2, chance), piece.blurry)
+
+
+def wholly_blurred(sources: Sources, size: Size, chance: Chance) -> Example:
+    """A subject that is sharper than its ground, but not sharp."""
+    piece = _piece(sources, size, chance)
+    pixels = looks.blur(piece.pixels, chance.scale(2.2, 6), chance)
+    return Example(looks.degrade(pixels, 0.6, chance), np.full_like(piece.blurry, 255))
+
+
+def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
+    """A real subject before a sharp, defocused or panned scene: only blur tells them apart."""
+    subject = _piece(sources, size, chance)
+    ground, blurry = _sharp_scene(sources, subject.pixels.shape[1::-1], chance), subject.blurry
+    match chance.choice(["sharp", "defocused", "panned"], p=[0.35, 0.45, 0.2]):
+        case "sharp":
+            blurry = np.zeros_like(blurry)
+        case "defocused":
+            ground = looks.defocus(ground, chance.scale(*GROUND_SIGMAS), chance)
+        case "panned":
+            ground = looks.smear(ground, chance.scale(*MOTION_SIGMAS), chance)
+    pixels = scenes.blend(subject.pixels, ground, gaussian_blur(subject.blurry, 0.8))
+    return Example(looks.degrade(pixels, 0.7, chance), blurry)
+
+
+def moving(sources: Sources, size: Size, chance: Chance) -> Example:
+    """A real subject smeared across a sharp scene, whose plain parts stay sharp."""
+    pieces = (_piece(sources, size, chance) for _ in range(2))
+    subject = max(pieces, key=lambda piece: piece.blurry.mean())  # the smaller of two
+    ground = _sharp_scene(sources, subject.pixels.shape[1::-1], chance)
+    opacity = ~subject.blurry
+    cut_out = cv2.merge([cv2.copyTo(subject.pixels, opacity), opacity])
+    smeared = looks.smear(cut_out, chance.scale(*MOTION_SIGMAS), chance)
+    colours, opacity = cv2.cvtColor(smeared, cv2.COLOR_RGBA2RGB), cv2.extractChannel(smeared, 3)
+    pixels = cv2.add(colours, cv2.multiply(ground, cv2.merge([~opacity] * 3), scale=1 / 255))
+    return Example(looks.degrade(pixels, 0.7, chance), cv2.multiply(opacity, 3))
+
+
+def photo(sources: Sources, size: Size, chance: Chance) -> Example:
+    canvas = _canvas(size, chance)
+    if chance.happens(0.06):
+        luma = to_bytes(chance.pick(PATTERNS)(canvas[::-1], chance))
+        pixels = looks.recolour(cv2.cvtColor(luma, cv2.COLOR_GRAY2RGB), chance, 2)
+    else:
+        pixels = _sharp_scene(sources, canvas, chance)
+    return _blur_part(sources, pixels, chance, extents=(0.62, 0.14, 0.24), overlaid=0.06)
+
+
+def tissue(sources: Sources, size: Size, chance: Chance) -> Example:
+    canvas = _canvas(size, chance)
+    if chance.happens(0.7):
+        pixels = scenes.cut(sources.tissue, canvas, chance, zoom=chance.uniform(0.8, 1.4))
+    else:
+        pixels = looks.tint(scenes.cut(sources.photos, canvas, chance), chance)
+    if chance.happens(0.8):
+        pixels = looks.soften_contrast(pixels, chance)
+    if chance.happens(0.5):
+        pixels = looks.shade(pixels, chance)
+    pixels = looks.recolour(pixels, chance, 1.3)
+    if chance.happens(0.6):
+        add_glints(pixels, chance)
+    return _blur_part(sources, pixels, chance, extents=(0.25, 0.15, 0.6), overlaid=0.6)
+
+
+def _piece(sources: Sources, size: Size, chance: Chance) -> Example:
+    """Of a picture with a person's mask, recoloured. Most pieces are nearly the whole."""
+    pixels, blurry = chance.pick(sources.labelled)
+    if (pixels.shape[0] > pixels.shape[1]) != (size[1] > size[0]) and chance.happens(0.6):
         pixels, blurry = cv2.transpose(pixels), cv2.transpose(blurry)
     room = np.array(pixels.shape[1::-1])
-    zoom = min((room / size).min(), 2 if min(size) < 200 else 4) * (1 - 0.35 * random.random() ** 2)
-    piece = np.minimum(np.int32(np.multiply(size, zoom) * random.uniform(0.9, 1.15, 2)), room)
-    left, top = random.integers(room - piece + 1)
-    window = np.s_[top : top + piece[1], left : left + piece[0]]
+    zoom = min((room / size).min(), 2 if min(size) < SMALL_SIDE else 4)
+    zoom *= 1 - 0.4 * chance.random() ** 2
+    width, height = np.minimum(np.int32(zoom * chance.uniform(0.87, 1.2, 2) * size), room)
+    left, top = chance.integers(room - (width, height) + 1)
+    window = np.s_[top : top + height, left : left + width]
     pixels, blurry = pixels[window], blurry[window]
-    if random.random() < 0.5:
-        pixels, blurry = cv2.flip(pixels, 1), cv2.flip(blurry, 1)
-    if random.random() < 0.2:
-        pixels = pixels[..., random.permutation(3)]
-    pixels = scenes.recolour(random, np.ascontiguousarray(pixels))
-    if random.random() < 0.15:
-        scale = random.uniform(0.7, 1.9)
-        pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
-    return Example(scenes.degrade(random, pixels, 0.2), np.ascontiguousarray(blurry))
+    for axis, probability in ((1, 0.5), (0, 0.08)):
+        if chance.happens(probability):
+            pixels, blurry = cv2.flip(pixels, axis), cv2.flip(blurry, axis)
+    if chance.happens(0.25):
+        pixels = cv2.transform(pixels, chance.permutation(np.eye(3)))
+    return Example(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
 
 
-def wholly_blurred(random: Generator, sources: Sources, size: Size) -> Example:
-    """A subject that is sharper than its ground, but not sharp."""
-    example = labelled(random, sources, size)
-    pixels = scenes.blur(random, example.pixels, log_uniform(random, 2.2, 6))
-    return Example(scenes.degrade(random, pixels, 0.6), np.full_like(example.blurry, 255))
+def _sharp_scene(sources: Sources, size: Size, chance: Chance) -> Bytes:
+    pixels = scenes.cut(sources.photos, size, chance)
+    if chance.happens(0.25):
+        pixels = scenes.under_sky(pixels, chance)
+    return looks.recolour(pixels, chance, 1.3)
 
 
-def pasted(random: Generator, sources: Sources, size: Size) -> Example:
-    """A real subject before another scene, with the one or the other smeared by motion."""
-    subject = labelled(random, sources, size)
-    canvas = subject.pixels.shape[1::-1]
-    opacity = ~resize(subject.blurry, canvas)
-    ground = scenes.recolour(random, scenes.cut(random, sources.photos, canvas))
-    sigma = log_uniform(random, *MOTION_SIGMAS)
-    if random.random() < 0.5:
-        ground = scenes.blur(random, ground, sigma, motion=0.8)
-        pixels = scenes.blend(ground, subject.pixels, defects.gaussian_blur(opacity, 1))
-        return Example(scenes.degrade(random, pixels, 0.7), ~opacity)
-    smeared = scenes.blur(random, np.dstack([subject.pixels, opacity]), sigma, motion=1)
-    pixels = scenes.blend(ground, smeared[..., :3].copy(), smeared[..., 3])
-    return Example(scenes.degrade(random, pixels, 0.7), cv2.multiply(smeared[..., 3].copy(), 2))
-
-
-def photo(random: Generator, sources: Sources, size: Size) -> Example:
-    pixels = scenes.cut(random, sources.photos, _canvas(random, size))
-    pixels = scenes.recolour(random, pixels, 1.3)
-    return _blur_part(random, sources, pixels, (0.5, 0.2, 0.3), endoscopic=random.random() < 0.08)
-
-
-def tissue(random: Generator, sources: Sources, size: Size) -> Example:
-    canvas = _canvas(random, size)
-    if random.random() < 0.7:
-        pixels = scenes.cut(random, sources.tissue, canvas, random.uniform(0.8, 1.4))
-    else:
-        pixels = scenes.tint(random, scenes.cut(random, sources.photos, canvas))
-    if random.random() < 0.8:
-        pixels = scenes.soften_contrast(random, pixels)
-    if random.random() < 0.5:
-        pixels = scenes.shade(random, pixels)
-    pixels = scenes.recolour(random, pixels, 1.3)
-    if random.random() < 0.7:
-        scenes.add_glints(random, pixels)
-    return _blur_part(random, sources, pixels, (0.25, 0.15, 0.6), endoscopic=random.random() < 0.75)
-
-
-def _canvas(random: Generator, size: Size) -> Size:
+def _canvas(size: Size, chance: Chance) -> Size:
     """The size of a picture whose small copy has `size`."""
-    if min(size) < 200 and random.random() < 0.7:
+    if min(size) < SMALL_SIDE and chance.happens(0.7):
         return size
-    zoom = random.uniform(1, 2.1) if random.random() < 0.85 else random.uniform(2.1, 3.2)
+    zoom = chance.uniform(1, 2.1) if chance.happens(0.88) else chance.uniform(2.1, 3.2)
     return round(size[0] * zoom), round(size[1] * zoom)
 
 
 def _blur_part(
-    random: Generator, sources: Sources, pixels: Bytes, chances: Sequence[float], endoscopic: bool
+    sources: Sources, pixels: Bytes, chance: Chance, *, extents: Sequence[float], overlaid: float
 ) -> Example:
-    """Blur none of a sharp picture, all of it or a part, with those `chances`."""
-    canvas = pixels.shape[1::-1]
-    slight = random.uniform(*SHARP_SIGMAS) if random.random() < 0.5 else 0
-    strong = log_uniform(random, *BLURRY_SIGMAS)
-    extent = random.choice(3, p=chances)
-    blurry = np.full(canvas[::-1], 255 if extent == 1 else 0, np.uint8)
-    if extent == 1:
-        pixels = scenes.blur(random, pixels, strong)
-    else:
-        pixels = defects.gaussian_blur(pixels, slight)
-    if extent == 2:
-        blurry = scenes.shape(random, canvas, [mask for _, mask in sources.labelled])
-        opacity = cv2.blur(blurry, (int(log_uniform(random, 1, 25)),) * 2)
-        pixels = scenes.blend(pixels, scenes.blur(random, pixels, strong), opacity)
-    if endoscopic and random.random() < 0.2:
-        scenes.add_glints(random, pixels)
-    field = scenes.add_border(random, pixels) if endoscopic else None
+    """Blur none of a sharp picture, all of it or a part, with the probabilities in `extents`."""
+    slight = chance.uniform(*SHARP_SIGMAS) if chance.happens(0.5) else 0
+    strong = chance.scale(*BLURRY_SIGMAS)
+    blurry = np.zeros(pixels.shape[:2], np.uint8)
+    match chance.choice(["none", "all", "part"], p=extents):
+        case "none":
+            pixels = gaussian_blur(pixels, slight)
+        case "all":
+            pixels, blurry = looks.blur(pixels, strong, chance), ~blurry
+        case "part":
+            blurry = scenes.part(blurry.shape[::-1], [mask for _, mask in sources.labelled], chance)
+            opacity = cv2.blur(blurry, (int(chance.scale(1, 25)),) * 2)
+            pixels = gaussian_blur(pixels, slight)
+            pixels = scenes.blend(pixels, looks.blur(pixels, strong, chance), opacity)
+    hidden = add_overlays(pixels, chance) if chance.happens(overlaid) else None
     sigmas = (math.hypot(slight, NATIVE_SIGMA), math.hypot(strong, NATIVE_SIGMA))
-    return Example(scenes.degrade(random, pixels, 0.6), blurry, sigmas, field)
+    return Example(looks.degrade(pixels, 0.6, chance), blurry, sigmas, hidden)
 
 
-# Each kind's share of the examples, early in training and late, when motion is left to learn.
-KINDS = {
-    labelled: (0.63, 0.64),
-    wholly_blurred: (0.04, 0.03),
-    pasted: (0.07, 0.11),
-    photo: (0.13, 0.11),
-    tissue: (0.13, 0.11),
+# Each kind's share of the examples.
+KINDS: dict[Callable[[Sources, Size, Chance], Example], float] = {
+    labelled: 0.53,
+    wholly_blurred: 0.03,
+    pasted: 0.1,
+    moving: 0.05,
+    photo: 0.18,
+    tissue: 0.11,
 }
 
 
-def draw(
-    random: Generator, sources: Sources, size: Size, late: bool = False
-) -> tuple[NetworkInput, Floats]:
+def draw(sources: Sources, size: Size, chance: Chance) -> tuple[NetworkInput, Floats]:
     """A random example, and its targets: the blurry share, its weight, log σ, and its weight."""
-    kind = list(KINDS)[random.choice(len(KINDS), p=[shares[late] for shares in KINDS.values()])]
-    if late:
-        sources = replace(sources, labelled=[*sources.labelled, *sources.stressed])
-    example = kind(random, sources, size)
+    kind = list(KINDS)[chance.choice(len(KINDS), p=list(KINDS.values()))]
+    example = kind(sources, size, chance)
     cells = (size[0] // CELL, size[1] // CELL)
     targets = np.zeros((4, cells[1], cells[0]), np.float32)
     targets[0] = resize(example.blurry, cells) / 255
-    targets[1] = 1 if example.field is None else resize(example.field, cells) / 255
+    targets[1] = 1 if example.hidden is None else 1 - resize(example.hidden.view(np.uint8), cells)
     if example.sigmas:
         targets[2] = np.interp(targets[0], (0, 1), np.log(example.sigmas))
         targets[3] = targets[1]

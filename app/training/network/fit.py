@@ -1,17 +1,19 @@
 """The network's training loop."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from app.parallel import cores, parallel_map
-from app.progress import say, track
+from app.progress import track
 from app.regions.scaling import Size
+from app.training.mask.metrics import BETA_SQUARED
 from app.training.network.examples import Sources, draw
 from app.training.network.model import BlurNetwork
+from app.training.simulation.chance import Chance
 
 BATCH_PIXELS = 10 * 384 * 256
 SIZES = {(384, 256): 0.62, (320, 320): 0.2, (256, 384): 0.08, (192, 192): 0.07, (96, 128): 0.03}
@@ -19,15 +21,15 @@ LARGEST_BATCH = 24  # examples
 ENCODER_RATE = 1.8e-4  # at 7e-4 the pretrained features are lost
 DECODER_RATE = 2.5e-3
 WARM_UP = 60  # steps
-LATE = 0.655  # the share of the steps after which the mix of examples changes
 FROZEN_NORMS = 0.15  # the last share of the steps, when batch norm behaves as it will in serving
 SIGMA_WEIGHT = 0.3
-REPORT_EVERY = 250  # steps
+F_WEIGHT = 0.5
+F_SLACK = 0.15  # of a picture, counted as rightly marked, so that F exists where nothing is blurry
+REPORT_EVERY = 500  # steps
 
 
-def fit(
-    network: BlurNetwork, sources: Sources, steps: int, seed: int, report: Callable[[], str]
-) -> None:
+def fit(network: BlurNetwork, sources: Sources, steps: int, seed: int) -> Iterator[float]:
+    """Train in place, and pause now and then to give the recent loss."""
     torch.set_num_threads(cores())
     network.to(memory_format=torch.channels_last)
     decoder = [part for name, part in network.named_parameters() if not name.startswith("encoder")]
@@ -43,8 +45,7 @@ def fit(
     losses = []
     for step in track(range(steps), "Training"):
         network.train(step < steps * (1 - FROZEN_NORMS))
-        random = np.random.default_rng([seed, step])
-        colours, detail, targets = _batch(sources, random, late=step >= steps * LATE)
+        colours, detail, targets = _batch(sources, seed, step)
         loss = _loss(network(colours, detail), targets)
         optimizer.zero_grad()
         loss.backward()
@@ -53,26 +54,31 @@ def fit(
         schedule.step()
         losses.append(loss.item())
         if (step + 1) % REPORT_EVERY == 0 or step + 1 == steps:
-            network.eval()
-            say(f"Step {step + 1}: loss {np.mean(losses[-REPORT_EVERY:]):.3f}, {report()}")
+            yield float(np.mean(losses[-REPORT_EVERY:]))
 
 
-def _batch(
-    sources: Sources, random: np.random.Generator, late: bool
-) -> tuple[Tensor, Tensor, Tensor]:
-    size: Size = list(SIZES)[random.choice(len(SIZES), p=list(SIZES.values()))]
+def _batch(sources: Sources, seed: int, step: int) -> tuple[Tensor, Tensor, Tensor]:
+    size: Size = list(SIZES)[Chance(seed, step).choice(len(SIZES), p=list(SIZES.values()))]
     count = min(LARGEST_BATCH, round(BATCH_PIXELS / math.prod(size)))
-    drawn = parallel_map(lambda child: draw(child, sources, size, late), random.spawn(count))
+    chances = (Chance(seed, step, number) for number in range(1, count + 1))
+    drawn = parallel_map(lambda chance: draw(sources, size, chance), chances)
     parts = zip(*((*inputs, targets) for inputs, targets in drawn), strict=True)
     colours, detail, targets = (torch.from_numpy(np.stack(part)) for part in parts)
     return colours, detail.contiguous(memory_format=torch.channels_last), targets
 
 
 def _loss(output: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy, plus the absolute error that masks are judged by, plus that of log σ."""
+    """Cross-entropy, the error and F that masks are judged by, and the error of log σ."""
     odds, log_sigma = output.unbind(1)
     blurry, weight, true_log_sigma, sigma_weight = targets.unbind(1)
+    marked = odds.sigmoid()
+
+    def share(plane: Tensor) -> Tensor:
+        return (plane * weight).mean((1, 2))
+
     entropy = nn.functional.binary_cross_entropy_with_logits(odds, blurry, reduction="none")
-    error = (odds.sigmoid() - blurry).abs()
-    sigma_error = (log_sigma - true_log_sigma).abs()
-    return ((entropy + error) * weight + SIGMA_WEIGHT * sigma_error * sigma_weight).mean()
+    hits = (1 + BETA_SQUARED) * share(marked * blurry)
+    f_measure = (hits + F_SLACK) / (share(BETA_SQUARED * blurry + marked) + F_SLACK)
+    sigma_error = ((log_sigma - true_log_sigma).abs() * sigma_weight).mean()
+    mask_error = share(entropy + (marked - blurry).abs()) + F_WEIGHT * (1 - f_measure)
+    return mask_error.mean() + SIGMA_WEIGHT * sigma_error

@@ -1,4 +1,4 @@
-"""The blur network: a pretrained encoder, a branch for fine detail, and a feature pyramid."""
+"""The blur network: a pretrained encoder, a branch for fine detail, attention and a pyramid."""
 
 from itertools import pairwise
 
@@ -12,11 +12,35 @@ IMAGENET_MEAN = (123.7, 116.3, 103.5)  # grey levels
 IMAGENET_SPREAD = (58.4, 57.1, 57.4)
 DETAIL_WIDTHS = (24, 32, 32, 32)  # channels of the detail branch, from fine to coarse
 WIDTHS = (16, 48, 64, 96)  # channels of the pyramid, from fine to coarse
+HEADS = 4
+DROPOUT = 0.1  # of the encoder's channels
 
 
 def _separable(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Module:
     spatial = convolution(inputs, inputs, size, stride=stride, groups=inputs, linear=True)
     return nn.Sequential(spatial, convolution(inputs, outputs))
+
+
+class Context(nn.Module):
+    """Self-attention. A plain part holds no evidence, so it must ask the rest of the picture."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.neighbours = convolution(width, width, 5, groups=width, linear=True)
+        self.norm = nn.LayerNorm(width)
+        self.ask = nn.Linear(width, 3 * width)
+        self.answer = nn.Linear(width, width)
+        self.digest = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        cells = (features + self.neighbours(features)).permute(0, 2, 3, 1)
+        asked = self.ask(self.norm(cells)).flatten(1, 2).unflatten(2, (3, HEADS, -1))
+        query, key, value = asked.permute(2, 0, 3, 1, 4)
+        attention = (query @ key.mT * query.shape[-1] ** -0.5).softmax(-1)
+        cells = cells + self.answer((attention @ value).transpose(1, 2).reshape(cells.shape))
+        return (cells + self.digest(cells)).permute(0, 3, 1, 2)
 
 
 class BlurNetwork(nn.Module):
@@ -34,9 +58,8 @@ class BlurNetwork(nn.Module):
         self.details.insert(0, convolution(DETAIL_CHANNELS, DETAIL_WIDTHS[0]))
         inputs = map(sum, zip(CHANNELS, DETAIL_WIDTHS, strict=True))
         self.sides = nn.ModuleList(map(convolution, inputs, WIDTHS))
-        self.scene = nn.Sequential(
-            nn.Conv2d(CHANNELS[-1] + DETAIL_WIDTHS[-1], WIDTHS[-1], 1), nn.ReLU()
-        )
+        self.dropout = nn.Dropout2d(DROPOUT)
+        self.context = nn.Sequential(Context(WIDTHS[-1]), Context(WIDTHS[-1]))
         self.merges = nn.ModuleList(
             _separable(width, finer, 3 if width <= WIDTHS[1] else 5)
             for width, finer in zip(WIDTHS, (WIDTHS[0], *WIDTHS), strict=False)
@@ -49,17 +72,15 @@ class BlurNetwork(nn.Module):
         seen, detail, levels = self.encoder.stem(scaled), self.detail_norm(detail), []
         for stage, detail_stage in zip(self.encoder.blocks, self.details, strict=True):
             seen, detail = stage(seen), detail_stage(detail)
-            levels.append(torch.cat([seen, detail], 1))
+            levels.append(torch.cat([self.dropout(seen), detail], 1))
 
-        features = self.scene(levels[-1].mean((2, 3), keepdim=True))
-        for level in (3, 2):
-            features = self.merges[level](features + self.sides[level](levels[level]))
-            features = _enlarge(features, 2)
+        features = _enlarge(self.merges[3](self.context(self.sides[3](levels[3]))))
+        features = _enlarge(self.merges[2](features + self.sides[2](levels[2])))
         # The finer levels only correct the coarse answer, which speeds up learning.
-        coarse = _enlarge(self.coarse_head(features), 2)
-        features = _enlarge(self.merges[1](features + self.sides[1](levels[1])), 2)
+        coarse = _enlarge(self.coarse_head(features))
+        features = _enlarge(self.merges[1](features + self.sides[1](levels[1])))
         return coarse + self.head(self.merges[0](features + self.sides[0](levels[0])))
 
 
-def _enlarge(features: Tensor, factor: int) -> Tensor:
-    return nn.functional.interpolate(features, scale_factor=factor, mode="bilinear")
+def _enlarge(features: Tensor) -> Tensor:
+    return nn.functional.interpolate(features, scale_factor=2, mode="bilinear")

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,37 +14,54 @@ from app.arrays import Bytes
 from app.errors import DataSetError
 from app.files import find_pictures, read_frame
 from app.parallel import parallel_map
+from app.progress import say
 from app.regions.network import CELL, DETAIL_CHANNELS, STRIDE, network_input
 from app.regions.scaling import resize, view_size
-from app.training.defects import gaussian_blur
 from app.training.mask.dataset import Pair, find_pairs
 from app.training.mask.train import LEARNED
 from app.training.network.examples import Sources
 from app.training.network.fit import fit
 from app.training.network.model import BlurNetwork
+from app.training.simulation.defects import gaussian_blur
 
 Item = TypeVar("Item")
 
 HOLD_OUT = 10  # every tenth picture is kept for validation and for the region classifier
-SOFT_SHARE = 0.09  # a "sharp" picture with more soft parts than this is left out
+SOFT_SHARE = 0.09  # a picture of tissue with more soft parts than this is left out
 
 
 def train_network(
-    masks: Path, photos: Path, tissue: Path, *, stress: str | None, steps: int, seed: int
+    masks: Path,
+    photos: Path,
+    tissue: Path,
+    *,
+    soft: Collection[str],
+    stress: str | None,
+    steps: int,
+    seed: int,
 ) -> bytes:
-    pairs, held_out = split(find_pairs(masks))
-    labelled = _read(pairs)
-    stressed = [
-        one
-        for one, pair in zip(labelled, pairs, strict=True)
-        if stress and pair.image.match(stress)
-    ]
-    sources = Sources(labelled, _read_sharp(photos), _read_sharp(tissue), stressed)
-    validation = _read(held_out)
+    """`soft` names the photos to leave out. Pictures that match `stress` count twice."""
+    pairs, held_out_pairs = split(find_pairs(masks))
+    stressed = [pair for pair in pairs if stress and pair.image.match(stress)]
+    sharp, held_out_sharp = split([path for path in find_pictures(photos) if path.name not in soft])
+    crisp = [pixels for pixels in _read(find_pictures(tissue)) if soft_share(pixels) <= SOFT_SHARE]
+    if not (sharp and crisp):
+        raise DataSetError(
+            f"{tissue if sharp else photos} holds no picture that is sharp all over."
+        )
+    sources = Sources(_read_pairs(pairs + stressed), _read(sharp), crisp)
+    validation = {
+        "masks": _read_pairs(held_out_pairs),
+        "sharp photos": [(rgb, np.zeros(rgb.shape[:2], np.uint8)) for rgb in _read(held_out_sharp)],
+    }
     torch.manual_seed(seed)
     network = BlurNetwork()
     network.encoder.load_pretrained()
-    fit(network, sources, steps, seed, lambda: _validate(network, validation))
+    for loss in fit(network, sources, steps, seed):
+        errors = (
+            f"{name} {_error(network, part):.3f}" for name, part in validation.items() if part
+        )
+        say(f"Loss {loss:.3f}; held-out MAE: {', '.join(errors) or 'too few pictures'}")
     return export(network, pairs)
 
 
@@ -89,18 +106,15 @@ def export(network: BlurNetwork, learned: Sequence[Pair]) -> bytes:
     return model.SerializeToString()
 
 
-def _read(pairs: Sequence[Pair]) -> list[tuple[Bytes, Bytes]]:
+def _read_pairs(pairs: Sequence[Pair]) -> list[tuple[Bytes, Bytes]]:
     return [
         (_viewed(frame.rgb), _viewed(blurry * np.uint8(255)))
         for frame, blurry in parallel_map(Pair.read, pairs)
     ]
 
 
-def _read_sharp(folder: Path) -> list[Bytes]:
-    pictures = (_viewed(read_frame(path).rgb) for path in split(find_pictures(folder))[0])
-    if sharp := [picture for picture in pictures if soft_share(picture) <= SOFT_SHARE]:
-        return sharp
-    raise DataSetError(f"{folder} holds no picture that is sharp all over.")
+def _read(paths: Sequence[Path]) -> list[Bytes]:
+    return [_viewed(frame.rgb) for frame in parallel_map(read_frame, paths)]
 
 
 def _viewed(pixels: Bytes) -> Bytes:
@@ -108,12 +122,10 @@ def _viewed(pixels: Bytes) -> Bytes:
 
 
 @torch.no_grad()
-def _validate(network: BlurNetwork, labelled: Sequence[tuple[Bytes, Bytes]]) -> str:
+def _error(network: BlurNetwork, labelled: Sequence[tuple[Bytes, Bytes]]) -> float:
     errors = []
     for pixels, blurry in labelled:
         inputs = network_input(pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
-        odds = network(*(torch.from_numpy(part)[None] for part in inputs))[0, 0]
-        errors.append(
-            np.abs(odds.sigmoid().numpy() - resize(blurry, odds.shape[::-1]) / 255).mean()
-        )
-    return f"validation MAE {np.mean(errors):.3f}" if errors else "too few pictures to validate"
+        odds = network.eval()(*(torch.from_numpy(part)[None] for part in inputs))[0, 0]
+        errors.append(abs(odds.sigmoid().numpy() - resize(blurry, odds.shape[::-1]) / 255).mean())
+    return float(np.mean(errors))

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from app.arrays import Bytes, Floats
-from app.training.defects import compress_jpeg, gaussian_blur, sharpen, to_bytes
-from app.training.sigma.chance import Chance, Shape
-from app.training.sigma.patterns import PATTERNS
 from app.training.sigma.sources import Source, crop
+from app.training.simulation.chance import Chance, Shape
+from app.training.simulation.defects import compress_jpeg, gaussian_blur, sharpen, to_bytes
+from app.training.simulation.patterns import PATTERNS
 
 MIN_FOCUS = 0.25  # of a crop, which must be in focus
 MIN_DETAIL = 0.8  # grey levels; with less, nobody could tell a sharp picture from a blurred one

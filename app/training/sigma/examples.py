@@ -13,9 +13,9 @@ from app.blur.sigma.features import Tiles, describe
 from app.blur.sigma.tiles import TILE, View
 from app.defaults import AreaMode
 from app.media.frame import Frame
-from app.training.sigma.chance import Chance
 from app.training.sigma.scenes import Scene, draw_scene
 from app.training.sigma.sources import Source
+from app.training.simulation.chance import Chance
 
 LEAST_SIGMA = 0.25  # pixels; less blur leaves no trace, and a logarithm needs a floor
 MIN_CRISP_SHARE = 0.15  # of a scene's tiles, or its source was not sharp there

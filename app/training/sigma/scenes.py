@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from app.arrays import Array, Bytes, Floats
-from app.training import defects
-from app.training.defects import gaussian_blur, to_bytes
-from app.training.sigma.chance import Chance, Shape
 from app.training.sigma.content import Content, draw_content
-from app.training.sigma.overlays import add_overlays
 from app.training.sigma.sources import Source
+from app.training.simulation import defects
+from app.training.simulation.chance import Chance, Shape
+from app.training.simulation.defects import gaussian_blur, to_bytes
+from app.training.simulation.overlays import add_overlays
 
 MAX_SIGMA = 12.0  # pixels; more blur is measured on a reduced picture
 OWN_SIGMA = 0.4  # pixels that even a sharp photo has, which enlarging it magnifies

@@ -10,7 +10,7 @@ from app.arrays import Bytes, Floats
 from app.blur.area import Area
 from app.blur.sigma.moments import BEND, tile_moments
 from app.blur.sigma.tiles import TILE, View
-from app.training.sigma.chance import Chance, Shape
+from app.training.simulation.chance import Chance, Shape
 
 MAX_SIDE = 1024  # pixels; a larger picture is reduced, which also makes it crisper
 MIN_SIDE = 2 * TILE

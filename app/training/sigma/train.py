@@ -18,12 +18,12 @@ from app.progress import say, track
 from app.store.manifest import Draft
 from app.store.onnx_model import OnnxModel
 from app.store.sigma import WEIGHTS, SigmaRecipe
-from app.training.sigma.chance import Chance
 from app.training.sigma.examples import Example, draw_example
 from app.training.sigma.fit import fit
 from app.training.sigma.network import to_onnx
 from app.training.sigma.sources import MIN_SIDE, Source, prepare
 from app.training.sigma.threshold import Errors, best_threshold
+from app.training.simulation.chance import Chance
 
 MAX_SOURCES = 1000  # every worker holds them all
 HELD_OUT = 0.12  # of each folder: its last files, so that a video's neighbours stay together

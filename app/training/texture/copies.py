@@ -6,7 +6,8 @@ import numpy as np
 from app.arrays import Array
 from app.media.frame import Frame
 from app.texture.patches import Patch
-from app.training.defects import add_noise, compress_jpeg, gaussian_blur, log_uniform, to_bytes
+from app.training.simulation.chance import Chance
+from app.training.simulation.defects import add_noise, compress_jpeg, gaussian_blur, to_bytes
 
 TURNED_SHARE = 0.75  # of the copies; resampling softens, so some must go without
 MAX_ZOOM = 1.4  # either way
@@ -24,29 +25,29 @@ def blurred(patch: Patch, sigma: float) -> Patch:
     return Patch(Frame(gaussian_blur(patch.frame.pixels, sigma)), patch.mask)
 
 
-def altered(patch: Patch, sigma: float, random: np.random.Generator) -> Patch:
+def altered(patch: Patch, sigma: float, chance: Chance) -> Patch:
     """The patch from another angle and distance, in other light, and blurred by `sigma`."""
-    if random.random() < TURNED_SHARE:
-        patch = _turned(patch, random)
-    pixels = _relit(gaussian_blur(patch.frame.pixels.astype(np.float32), sigma), random)
-    if random.random() < SHADED_SHARE:
-        pixels = _shaded(pixels, random)
-    if random.random() < NOISY_SHARE:
-        pixels = add_noise(pixels, random.uniform(0, MAX_NOISE), random)
+    if chance.happens(TURNED_SHARE):
+        patch = _turned(patch, chance)
+    pixels = _relit(gaussian_blur(patch.frame.pixels.astype(np.float32), sigma), chance)
+    if chance.happens(SHADED_SHARE):
+        pixels = _shaded(pixels, chance)
+    if chance.happens(NOISY_SHARE):
+        pixels = add_noise(pixels, chance.uniform(0, MAX_NOISE), chance)
     pixels = to_bytes(pixels)
-    if random.random() < COMPRESSED_SHARE:
-        pixels = compress_jpeg(pixels, int(random.integers(*QUALITIES)))
+    if chance.happens(COMPRESSED_SHARE):
+        pixels = compress_jpeg(pixels, int(chance.integers(*QUALITIES)))
     return Patch(Frame(pixels), patch.mask)
 
 
-def _turned(patch: Patch, random: np.random.Generator) -> Patch:
+def _turned(patch: Patch, chance: Chance) -> Patch:
     sides = np.array([patch.frame.width, patch.frame.height])
-    zoom = log_uniform(random, 1 / MAX_ZOOM, MAX_ZOOM)
+    zoom = chance.scale(1 / MAX_ZOOM, MAX_ZOOM)
     # A masked patch has little to spare, so it is only turned.
-    crop = random.uniform(LEAST_CROP, 1) if patch.mask is None else 1
+    crop = chance.uniform(LEAST_CROP, 1) if patch.mask is None else 1
     size = np.maximum(sides * crop, LEAST_SIDE).astype(int)
-    centre = sides / 2 + random.uniform(-0.5, 0.5, 2) * (1 - crop) * sides
-    move = cv2.getRotationMatrix2D(centre.tolist(), random.uniform(0, 360), zoom)
+    centre = sides / 2 + chance.uniform(-0.5, 0.5, 2) * (1 - crop) * sides
+    move = cv2.getRotationMatrix2D(centre.tolist(), chance.uniform(0, 360), zoom)
     move[:, 2] += size / 2 - centre
 
     def warp(pixels: Array, flags: int) -> Array:
@@ -56,17 +57,17 @@ def _turned(patch: Patch, random: np.random.Generator) -> Patch:
     return Patch(Frame(warp(patch.frame.pixels, cv2.INTER_LINEAR)), mask)
 
 
-def _relit(pixels: Array, random: np.random.Generator) -> Array:
-    contrast = log_uniform(random, 1 / MAX_CONTRAST, MAX_CONTRAST)
-    gain = log_uniform(random, *GAINS) * np.exp(random.normal(0, TINT, pixels.shape[2:] or 1))
+def _relit(pixels: Array, chance: Chance) -> Array:
+    contrast = chance.scale(1 / MAX_CONTRAST, MAX_CONTRAST)
+    gain = chance.scale(*GAINS) * np.exp(chance.normal(0, TINT, pixels.shape[2:] or 1))
     offset = gain * (1 - contrast) * cv2.mean(pixels)[: len(gain)]
     return cv2.transform(pixels, np.column_stack([np.diag(gain * contrast), offset]))
 
 
-def _shaded(pixels: Array, random: np.random.Generator) -> Array:
+def _shaded(pixels: Array, chance: Chance) -> Array:
     """Lit from one side, and brighter or darker towards the rim."""
-    slopes = random.uniform(-MAX_SHADING, MAX_SHADING, 2) * random.random() ** 0.5
-    bend = random.uniform(-MAX_SHADING, MAX_SHADING / 2) / 4
+    slopes = chance.uniform(-MAX_SHADING, MAX_SHADING, 2) * chance.random() ** 0.5
+    bend = chance.uniform(-MAX_SHADING, MAX_SHADING / 2) / 4
     places = (np.linspace(-1, 1, side, dtype=np.float32) for side in pixels.shape[:2])
     down, across = (
         1 + place * (slope + bend * place)

@@ -15,6 +15,7 @@ from app.store.library import Library
 from app.store.texture import View
 from app.texture.descriptors import DESCRIPTORS
 from app.texture.patches import Patch, cut_patches
+from app.training.simulation.chance import Chance
 from app.training.texture.copies import altered, blurred
 from app.training.texture.dataset import Picture, each_picture
 
@@ -62,16 +63,16 @@ def tabulate(
         return DESCRIPTORS[view.descriptor](frame, patch.mask)
 
     def work(index: int, frame: Frame) -> tuple[bytes, Floats, Array, Flags]:
-        random = np.random.default_rng([seed, index])
+        chance = Chance(seed, index)
         size = sizes[pictures[index].label]
         patches = cut_patches(frame, size=view.patch_size, colour=view.colour)
-        random.shuffle(patches)
-        levels = BLUR_LEVELS + HEAVY_LEVELS if random.random() * size < LEVELLED_PICTURES else (0,)
+        chance.shuffle(patches)
+        levels = BLUR_LEVELS + HEAVY_LEVELS if chance.random() * size < LEVELLED_PICTURES else (0,)
         rows = [describe(blurred(patches[0], sigma)) for sigma in levels]
         count = round(np.clip(ALTERED_ROWS / len(sizes) / size, *COPIES)) if augment else 0
-        sigmas = _spread_blur(count, random)
+        sigmas = _spread_blur(count, chance)
         for copy, sigma in enumerate(sigmas):
-            rows.append(describe(altered(patches[copy % len(patches)], sigma, random)))
+            rows.append(describe(altered(patches[copy % len(patches)], sigma, chance)))
         digest = hashlib.sha256(frame.pixels.data).digest()
         return digest, np.array(rows), np.r_[levels, sigmas], np.arange(len(rows)) >= len(levels)
 
@@ -95,9 +96,9 @@ def tabulate(
     )
 
 
-def _spread_blur(count: int, random: np.random.Generator) -> Array:
+def _spread_blur(count: int, chance: Chance) -> Array:
     """One random σ from each of `count` equal slices of the range."""
-    quantiles = (np.arange(count) + random.random(count)) / max(count, 1)
+    quantiles = (np.arange(count) + chance.random(count)) / max(count, 1)
     knots = SHARP_SHARE, 1 - HEAVY_SHARE, 1 - HEAVY_SHARE / 3, 1
     return np.interp(quantiles, knots, [0, LEARNT_BLUR, 2 * LEARNT_BLUR, HEAVIEST_BLUR])
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from app.blur.area import find_area
 from app.media.frame import Frame
-from app.training.defects import add_noise, compress_jpeg
+from app.training.simulation.defects import add_noise, compress_jpeg
 from tests import overlays
 from tests.overlays import bordered, field, glinting, lettered, page, panelled, photo, tissue
 from tests.pictures import blurred

@@ -8,7 +8,7 @@ import pytest
 from app.blur.area import find_area
 from app.defaults import MAX_BLUR
 from app.media.frame import Frame
-from app.training import defects
+from app.training.simulation import defects
 from tests.overlays import photo, tissue
 from tests.pictures import blurred
 

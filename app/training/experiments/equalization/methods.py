@@ -14,8 +14,8 @@ from app.media.frame import Frame
 from app.operations.equalize import apply_profile
 from app.store.library import Library
 from app.texture.descriptors import PAPER_DESCRIPTORS
-from app.training.defects import gaussian_blur
 from app.training.experiments.equalization.measures import PAPER_MEASURES
+from app.training.simulation.defects import gaussian_blur
 
 Features = dict[str, Floats]  # by descriptor
 

@@ -23,11 +23,6 @@ def to_bytes(pixels: Array) -> Bytes:
     return np.rint(pixels).clip(0, 255).astype(np.uint8)
 
 
-def log_uniform(random: np.random.Generator, low: float, high: float) -> float:
-    """A strength for a fault, evenly spread on a log scale."""
-    return math.exp(random.uniform(math.log(low), math.log(high)))
-
-
 def gaussian_blur(pixels: Array, sigma: float) -> Array:
     if sigma <= 0:
         return pixels

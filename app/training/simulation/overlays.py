@@ -1,24 +1,34 @@
-"""Crisp things drawn over a scene. What the valid area misses, the network learns to ignore."""
+"""Crisp things that an endoscope draws over a scene, grey or in colour."""
+
+import math
 
 import cv2
 import numpy as np
 
-from app.arrays import Bytes
-from app.training.defects import gaussian_blur
-from app.training.sigma.chance import Chance
-from app.training.sigma.patterns import words
+from app.arrays import Bytes, Flags
+from app.training.simulation.chance import Chance
+from app.training.simulation.defects import gaussian_blur
+from app.training.simulation.patterns import words
 
 
-def add_overlays(canvas: Bytes, chance: Chance) -> None:
-    for draw, probability in ((_glints, 0.7), (_border, 0.65), (_panel, 0.35), (_text, 0.65)):
-        if chance.happens(probability):
-            draw(canvas, chance)
+def add_overlays(canvas: Bytes, chance: Chance) -> Flags:
+    """Draw some of glints, a border, a panel and text. Returns what the border and panel hide."""
+    hidden = np.zeros(canvas.shape[:2], bool)
+    if chance.happens(0.7):
+        add_glints(canvas, chance)
+    if chance.happens(0.65):
+        hidden = _border(canvas, chance)
+    if chance.happens(0.35):
+        hidden[_panel(canvas, chance)] = True
+    if chance.happens(0.65):
+        _text(canvas, chance)
+    return hidden
 
 
-def _glints(canvas: Bytes, chance: Chance) -> None:
-    shine = np.zeros_like(canvas)
+def add_glints(canvas: Bytes, chance: Chance) -> None:
+    shine = np.zeros(canvas.shape[:2], np.uint8)
     size = chance.scale(1, 5)
-    for _ in range(round(canvas.size / chance.scale(3000, 40000) / size) + 1):
+    for _ in range(round(shine.size / chance.scale(3000, 40000) / size) + 1):
         centre = np.array(chance.point(canvas.shape))
         for _ in range(chance.pick([1, 1, 2, 5])):
             place = (centre + chance.normal(0, 8, 2)).astype(int).tolist()
@@ -26,11 +36,12 @@ def _glints(canvas: Bytes, chance: Chance) -> None:
             strength = 255 if chance.happens(0.7) else chance.whole(70, 255)
             cv2.ellipse(shine, place, axes, chance.uniform(0, 180), 0, 360, strength, -1)
     shine = gaussian_blur(shine, chance.pick([0, 0.6, 1.2]))
+    shine = cv2.merge([shine] * math.prod(canvas.shape[2:]))
     canvas += cv2.multiply(255 - canvas, shine, scale=1 / 255)
 
 
-def _border(canvas: Bytes, chance: Chance) -> None:
-    height, width = canvas.shape
+def _border(canvas: Bytes, chance: Chance) -> Flags:
+    height, width = canvas.shape[:2]
     rows = abs(np.linspace(-1, 1, height, dtype=np.float32))[:, None] * chance.uniform(0.9, 1.15)
     columns = abs(np.linspace(-1, 1, width, dtype=np.float32)) * chance.uniform(0.9, 1.3)
     outside = (rows > 1) | (columns > 1)
@@ -39,21 +50,25 @@ def _border(canvas: Bytes, chance: Chance) -> None:
     elif chance.happens(0.6):
         outside |= rows**2 + columns**2 > chance.uniform(0.9, 1.5)
     canvas[outside] = chance.whole(0, 255) if chance.happens(0.15) else chance.whole(0, 22)
+    return outside
 
 
-def _panel(canvas: Bytes, chance: Chance) -> None:
-    height, width = (round(side * chance.uniform(0.12, 0.33)) for side in canvas.shape)
+def _panel(canvas: Bytes, chance: Chance) -> tuple[slice, slice]:
+    sides = canvas.shape[:2]
+    height, width = (round(side * chance.uniform(0.12, 0.33)) for side in sides)
     top, left = (
         chance.pick([margin := chance.whole(0, 20), side - extent - margin])
-        for side, extent in zip(canvas.shape, (height, width), strict=True)
+        for side, extent in zip(sides, (height, width), strict=True)
     )
-    panel = canvas[top : top + height, left : left + width]
-    panel[:] = chance.pick([0, chance.whole(30, 200)])
+    place = slice(top, top + height), slice(left, left + width)
+    panel = canvas[place]
+    panel[:] = chance.pick([0, chance.integers(30, 201, canvas.shape[2:])])
     if chance.happens(0.3):
-        cv2.rectangle(panel, (0, 0), (width - 1, height - 1), chance.pick([0, 230]), 2)
+        cv2.rectangle(panel, (0, 0), (width - 1, height - 1), [chance.pick([0, 230])] * 3, 2)
     if chance.happens(0.7):
         path = np.array([chance.point(panel.shape) for _ in range(4)], np.int32)
-        cv2.polylines(panel, [path], False, chance.whole(0, 255), chance.whole(1, 3))
+        cv2.polylines(panel, [path], False, [chance.whole(0, 255)] * 3, chance.whole(1, 3))
+    return place
 
 
 def _text(canvas: Bytes, chance: Chance) -> None:
@@ -65,5 +80,5 @@ def _text(canvas: Bytes, chance: Chance) -> None:
             place = left, top + round(line * size * 36)
             text = words(chance.whole(2, 14), chance)
             cv2.putText(
-                canvas, text, place, cv2.FONT_HERSHEY_SIMPLEX, size, ink, weight, cv2.LINE_AA
+                canvas, text, place, cv2.FONT_HERSHEY_SIMPLEX, size, [ink] * 3, weight, cv2.LINE_AA
             )

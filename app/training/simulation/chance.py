@@ -1,5 +1,6 @@
 """Random draws, in the words that scenes are described with."""
 
+import math
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -7,7 +8,6 @@ import cv2
 import numpy as np
 
 from app.arrays import Floats
-from app.training.defects import log_uniform
 
 Item = TypeVar("Item")
 Shape = tuple[int, int]
@@ -22,7 +22,7 @@ class Chance(np.random.Generator):
 
     def scale(self, least: float, most: float) -> float:
         """Evenly spread over ratios."""
-        return log_uniform(self, least, most)
+        return math.exp(self.uniform(math.log(least), math.log(most)))
 
     def whole(self, least: float, most: float) -> int:
         return int(self.integers(int(least), int(most) + 1))

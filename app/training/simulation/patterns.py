@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from app.arrays import Array, Bytes, Floats
-from app.training.defects import gaussian_blur
-from app.training.sigma.chance import Chance, Shape
+from app.training.simulation.chance import Chance, Shape
+from app.training.simulation.defects import gaussian_blur
 
 _LETTERS = list(string.ascii_letters + string.digits + "::/-.      ")
 

@@ -1,0 +1,1 @@
+"""Made-up pictures and faults, which the trainers and the benchmarks share."""
