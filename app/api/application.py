@@ -38,6 +38,7 @@ def create_app() -> FastAPI:
         description=DESCRIPTION,
         redoc_url=None,
         lifespan=_lifespan,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.capacity = Capacity(settings())

@@ -2,10 +2,12 @@
 
 import asyncio
 import math
+import os
+import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 from app.errors import BusyError, TooLargeError
 from app.settings import MIB, Settings
@@ -80,9 +82,16 @@ class MemoryBudget:
             raise BusyError("Other large files hold the memory. Try again shortly.") from error
 
 
+def _yield_on_waking() -> None:
+    """A worker that wakes would otherwise push aside the thread whose GIL it then waits for."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # a sandbox may refuse
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 class Capacity:
     def __init__(self, settings: Settings) -> None:
-        self.workers = ThreadPoolExecutor(settings.workers, thread_name_prefix="pixels")
+        self.workers = ThreadPoolExecutor(settings.workers, "pixels", _yield_on_waking)
         self.places = Allowance(settings.workers + settings.queue_size, "The queue is full.")
         # Videos and batches always leave half of the places to single pictures.
         self.long_places = Allowance(

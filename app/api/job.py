@@ -99,7 +99,7 @@ def _open(file: BinaryIO) -> Media:
     return open_media(file, max_pixels=settings().max_pixels, max_bytes=settings().max_file_bytes)
 
 
-async def _admit(request: Request) -> AsyncIterator[Job]:
+async def admit(request: Request) -> AsyncIterator[Job]:
     async with AsyncExitStack() as holdings:
         job = Job(request, holdings)
         try:
@@ -108,4 +108,4 @@ async def _admit(request: Request) -> AsyncIterator[Job]:
             await job.settle()
 
 
-AdmittedJob = Annotated[Job, Depends(_admit)]
+AdmittedJob = Annotated[Job, Depends(admit)]

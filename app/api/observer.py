@@ -1,7 +1,7 @@
 """A request id, a log line and the metrics for every request."""
 
+import random
 import re
-import secrets
 import time
 
 from starlette.datastructures import Headers
@@ -27,7 +27,7 @@ class Observer:
             return
         started = time.perf_counter()
         offered = Headers(scope=scope).get("x-request-id", "")
-        request_id = offered if _SAFE_ID.fullmatch(offered) else secrets.token_hex(8)
+        request_id = offered if _SAFE_ID.fullmatch(offered) else f"{random.getrandbits(64):016x}"
         status = 0
 
         async def label(message: Message) -> None:

@@ -1,6 +1,6 @@
 """Errors as RFC 9457 problem details."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -64,7 +64,8 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
-        return await ours(request, BadParameterError(" ".join(map(_explain, error.errors()[:5]))))
+        faults = [{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]
+        return await ours(request, bad_parameters(faults))
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
@@ -72,8 +73,13 @@ def answer_errors(app: FastAPI) -> None:
         return Problem.plain(error.status_code, detail).response(error.headers)
 
 
+def bad_parameters(faults: Sequence[Mapping[str, Any]]) -> BadParameterError:
+    """From pydantic's faults, each located by its parameter's name."""
+    return BadParameterError(" ".join(map(_explain, faults[:5])))
+
+
 def _explain(fault: Mapping[str, Any]) -> str:
-    name = str(fault["loc"][:2][-1])[:64]
+    name = str(fault["loc"][0])[:64]
     if fault["type"] == "extra_forbidden":
         return f"There is no parameter {name!r}; /docs lists them."
     return f"Parameter {name!r}: {fault['msg']}."

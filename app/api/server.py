@@ -28,6 +28,7 @@ def run(host: str, port: int) -> None:
         ws="none",
         log_config=None,
         access_log=False,
+        proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=CUT_OFF_SECONDS,
     )

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from app import defaults
 from app.api import footprints
 from app.api.job import AdmittedJob
+from app.api.job_route import JobRoute
 from app.api.metrics import VERDICTS
 from app.api.openapi import picture_reply, takes_files
 from app.defaults import ImageFormat
@@ -23,7 +24,7 @@ from app.operations.options import Options
 from app.operations.score import Score, ScoreOptions, score
 from app.store.library import Library
 
-router = APIRouter(prefix="/v1", tags=["pictures"])
+router = APIRouter(prefix="/v1", tags=["pictures"], route_class=JobRoute)
 
 EQUALIZE_HEADERS = {
     "X-Blur-Profile": "The profile's name.",

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from app.api import footprints
 from app.api.job import AdmittedJob, Job
+from app.api.job_route import JobRoute
 from app.api.metrics import VERDICTS
 from app.api.openapi import takes_files
 from app.api.problems import Problem
@@ -22,7 +23,7 @@ from app.operations.frames import FrameScore, FramesOptions, Summary, score_in_s
 from app.operations.score import Score
 from app.settings import settings
 
-router = APIRouter(prefix="/v1", tags=["sequences"])
+router = APIRouter(prefix="/v1", tags=["sequences"], route_class=JobRoute)
 
 TURN_SECONDS = 0.02
 
