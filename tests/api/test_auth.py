@@ -16,7 +16,16 @@ def locked():
 
 @pytest.mark.parametrize("sent", [b"", b"Bearer", b"Bearer sesam", b"Basic sesame", b"Bearer \xe9"])
 def test_only_the_key_opens_the_service(locked, sent):
-    for route in ("score", "frames", "batch"):
+    for route in (
+        "score",
+        "equalize",
+        "classify",
+        "features",
+        "mask",
+        "picture",
+        "frames",
+        "batch",
+    ):
         reply = locked.post(f"/v1/{route}?unknown=1", headers={"Authorization": sent})
         assert_problem(reply, 401, "unauthorized")
     assert reply.headers["WWW-Authenticate"] == "Bearer"

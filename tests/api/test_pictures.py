@@ -134,3 +134,9 @@ def test_odd_pictures_are_answered_or_too_small(client, route, shape):
 def test_an_unknown_route_or_method_is_a_problem_too(client):
     assert_problem(client.get("/v2/score"), 404, "not-found")
     assert_problem(client.get("/v1/score"), 405, "method-not-allowed")
+
+
+def test_measures_may_be_repeated_and_any_other_option_keeps_its_last_value(client):
+    query = "measures=crete&measures=sigma,contrast&max_blur=9&max_blur=2"
+    reply = client.post(f"/v1/score?{query}", content=PNG).json()
+    assert (list(reply["measures"]), reply["max_blur"]) == (["crete", "sigma", "contrast"], 2)

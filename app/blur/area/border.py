@@ -89,7 +89,7 @@ def _frames(hull: Flags, mean: Bytes, level: int, plain: Flags) -> bool:
         return False
     left, top, width, height = cv2.boundingRect(hull.view(np.uint8))
     field = hull[top : top + height, left : left + width]
-    if share(field[::-1, ::-1], field) < MIN_SYMMETRY:
+    if count(field[::-1, ::-1] & field) < MIN_SYMMETRY * count(field):
         return False
     # A plain shape is an object on a plain ground, unless it fills a black frame as a scope's does.
     fills = max(height / len(hull), width / hull.shape[1]) >= MIN_BLANK_SPAN

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Array, Bytes, Flags, Floats, Labels
-from app.kernel import kernel
+from app.kernel import brief_kernel
 
 MIN_RELIEF = 1  # grey levels by which a scene, unlike paper, departs from a plane
 MIN_RELIEF_SHARE = 0.25  # of its cells
@@ -13,26 +13,25 @@ RELIEF_SPAN = 9  # cells
 
 def lightest(grid: Bytes, rows: int = 3, columns: int | None = None) -> Bytes:
     """The largest value in a box of odd sides around each cell."""
-    result = np.empty_like(grid)
-    _dilate(grid, rows // 2, (columns or rows) // 2, result)
-    return result
+    return _dilate(grid, rows // 2, (columns or rows) // 2, 0)
 
 
 def darkest(grid: Bytes, rows: int = 3) -> Bytes:
-    return ~lightest(~grid, rows)
+    return _dilate(grid, rows // 2, rows // 2, 255)
 
 
 def grow(flags: Flags, rows: int = 3, columns: int | None = None) -> Flags:
-    return lightest(flags.view(np.uint8), rows, columns).view(bool)
+    return _dilate(flags.view(np.uint8), rows // 2, (columns or rows) // 2, 0).view(bool)
 
 
 def shrink(flags: Flags, rows: int = 3, columns: int | None = None) -> Flags:
     """The frame's own edge does not eat into `flags`."""
-    return ~grow(~flags, rows, columns)
+    return _dilate(flags.view(np.uint8), rows // 2, (columns or rows) // 2, 1).view(bool)
 
 
-@kernel
-def _dilate(grid: Bytes, down: int, across: int, result: Bytes) -> None:
+@brief_kernel
+def _dilate(grid: Bytes, down: int, across: int, flip: int) -> Bytes:
+    """The bits in `flip` are inverted before and after, which makes an erosion."""
     height, width = grid.shape
     # With blank columns between the rows, every shift is one long loop.
     pitch = width + across
@@ -41,19 +40,21 @@ def _dilate(grid: Bytes, down: int, across: int, result: Bytes) -> None:
     for row in range(height):
         source, target = grid[row], padded[(row + down) * pitch + across :]
         for column in range(width):
-            target[column] = source[column]
+            target[column] = source[column] ^ flip
     tall, wide = np.zeros(size + 2 * across, np.uint8), np.zeros(size, np.uint8)
     for shift in range(2 * down + 1):
         _raise(tall, padded[shift * pitch :])
     for shift in range(2 * across + 1):
         _raise(wide, tall[shift:])
+    result = np.empty_like(grid)
     for row in range(height):
         source, target = wide[row * pitch :], result[row]
         for column in range(width):
-            target[column] = source[column]
+            target[column] = source[column] ^ flip
+    return result
 
 
-@kernel
+@brief_kernel
 def _raise(values: Bytes, floors: Bytes) -> None:
     for index in range(len(values)):
         values[index] = max(values[index], floors[index])
@@ -67,7 +68,7 @@ def islands(flags: Flags) -> tuple[Labels, Labels]:
     return labels, boxes[: _label(flags, labels, boxes)]
 
 
-@kernel
+@brief_kernel
 def _label(flags: Flags, labels: Labels, boxes: Labels) -> int:
     """Flood each group along its rows, through the cells' sides. Returns the number of labels."""
     height, width = flags.shape
@@ -111,17 +112,34 @@ def count(flags: Flags) -> int:
     return int(np.count_nonzero(flags))
 
 
+@brief_kernel
 def share(flags: Flags, within: Flags) -> float:
-    return count(flags & within) / max(count(within), 1)
+    part = whole = np.int32(0)
+    chosen, counted = flags.ravel(), within.ravel()
+    for index in range(len(counted)):
+        part = np.int32(part + (chosen[index] & counted[index]))
+        whole = np.int32(whole + counted[index])
+    return part / max(float(whole), 1.0)
 
 
-def histogram(grid: Bytes, within: Flags) -> Floats:
-    return cv2.calcHist([grid], [0], within.view(np.uint8), [256], [0, 256]).ravel()
+@brief_kernel
+def histogram(grid: Bytes, within: Flags) -> Labels:
+    counts = np.zeros(256, np.int32)
+    for row in range(len(grid)):
+        for column in range(grid.shape[1]):
+            counts[grid[row, column]] += within[row, column]
+    return counts
 
 
+@brief_kernel
 def quantile(grid: Bytes, within: Flags, level: float) -> int:
-    below = histogram(grid, within).cumsum()
-    return int(below.searchsorted(level * below[-1]))
+    counts = histogram(grid, within)
+    wanted, below = level * counts.sum(), 0
+    for value in range(len(counts)):
+        below += counts[value]
+        if below >= wanted:
+            break
+    return value
 
 
 def local_mean(grid: Bytes, within: Flags, span: int) -> Floats:
@@ -136,8 +154,13 @@ def has_relief(mean: Bytes, within: Flags) -> bool:
     return share(departs, within) > MIN_RELIEF_SHARE
 
 
+@brief_kernel
 def near(grid: Bytes, level: int, tolerance: int) -> Flags:
-    return (grid >= max(level - tolerance, 0)) & (grid <= min(level + tolerance, 255))
+    least, most = np.uint8(max(level - tolerance, 0)), np.uint8(min(level + tolerance, 255))
+    values, flags = grid.ravel(), np.empty(grid.size, np.bool_)
+    for index in range(len(values)):
+        flags[index] = (values[index] >= least) & (values[index] <= most)
+    return flags.reshape(grid.shape)
 
 
 def outline(grid: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from app.arrays import Array, Bytes, Flags
 from app.blur.area.cells import Cells
 from app.blur.area.grid import count, darkest, grow, histogram, islands, lightest, near, outline
-from app.kernel import kernel
+from app.kernel import brief_kernel
 
 CANDIDATES = 2  # the commonest plain grey levels that are tried, until one has panels
 MIN_SHARE, MAX_SHARE = 0.005, 0.3  # of the frame
@@ -94,7 +94,7 @@ def _trace(
     return Panel(top - above, bottom + below, left - before, right + after)
 
 
-@kernel
+@brief_kernel
 def _side(lines: Bytes, grey: int, least: int) -> int:
     """How many of the lines, which run outwards, come before a straight step from `grey`; or 0."""
     stretches = lines.shape[1] // STRETCH
@@ -130,7 +130,7 @@ def find_bars(luma: Bytes, size: int) -> list[Panel]:
     return [bar for bar, thickness in zip(bars, thicknesses, strict=True) if thickness]
 
 
-@kernel
+@brief_kernel
 def _bar(lines: Bytes) -> int:
     """How many lines in from the edge are plain, if a step follows them."""
     length = lines.shape[1]
