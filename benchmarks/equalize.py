@@ -11,7 +11,7 @@ from app.blur.area import Area, find_area
 from app.blur.equalizer import equalize_frame
 from app.blur.equalizer.search import Target
 from app.blur.measures import FALL_WITH_BLUR, MEASURES, measure
-from app.cli.common import print_table
+from app.cli.output import print_table
 from app.files import find_pictures, read_frame
 from app.media.frame import Frame
 from app.operations.equalize import EqualizeOptions, equalize, gauge_for

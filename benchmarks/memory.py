@@ -3,7 +3,7 @@
 from io import BytesIO
 
 from app.api import footprints
-from app.cli.common import print_table
+from app.cli.output import print_table
 from app.media.reader import open_media
 from app.settings import MIB
 from benchmarks import pictures

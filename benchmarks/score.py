@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 
 from app import defaults
 from app.blur.area import find_area
-from app.cli.common import print_table
+from app.cli.output import print_table
 from app.files import find_pictures, read_frame
 from app.media.frame import Frame
 from app.operations.score import ScoreOptions, score

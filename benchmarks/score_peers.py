@@ -13,7 +13,7 @@ import scipy.ndimage
 from scipy.stats import spearmanr
 from skimage.measure import blur_effect
 
-from app.cli.common import print_table
+from app.cli.output import print_table
 from benchmarks import endoscopy_set
 from benchmarks.endoscopy_set import Sample
 from benchmarks.score import scored

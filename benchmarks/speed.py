@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from app.blur.equalizer.kernels import added_sigma
-from app.cli.common import print_table
+from app.cli.output import print_table
 from benchmarks import peers, pictures
 from benchmarks.load import Answer, Call, peak_memory, repeated, send
 from tests.service import Service, serving

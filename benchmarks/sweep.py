@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from app.cli.common import print_table
+from app.cli.output import print_table
 from benchmarks import pictures
 from benchmarks.load import Call, memory, send
 from tests.media.samples import dicom_still

@@ -11,7 +11,7 @@ import numpy as np
 from skimage.feature import local_binary_pattern
 from threadpoolctl import threadpool_limits
 
-from app.cli.common import print_table
+from app.cli.output import print_table
 from app.files import find_pictures, read_frame
 from app.media.frame import Frame
 from app.operations.classify import ClassifyOptions, classify
@@ -19,8 +19,9 @@ from app.parallel import parallel_map
 from app.store.library import Library
 from app.store.texture import View
 from app.texture.descriptors import DESCRIPTORS
+from app.training.pictures import find_labelled
 from app.training.simulation import defects
-from app.training.texture.dataset import find_labelled, survey
+from app.training.texture.survey import survey
 from app.training.texture.table import tabulate
 from app.training.texture.validation import assign_folds, calibrate, cross_validate
 from benchmarks.pictures import DATA, mosaic

@@ -1,4 +1,4 @@
-"""`equalize`, `calibrate` and `reproduce equalization`."""
+"""`evenblur equalize`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,24 +8,16 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from app import defaults
-from app.cli.common import (
-    UNSTATED,
-    AreaOption,
-    Credit,
-    Folder,
+from app.cli.arguments import (
     FrameOption,
-    Into,
-    Name,
     Output,
     Paths,
-    Terms,
     Version,
-    each_file,
-    present,
-    print_table,
-    save,
 )
-from app.defaults import ImageFormat, MeasureName, Method
+from app.cli.output import each_file, present, print_table
+from app.defaults import (
+    ImageFormat,
+)
 from app.errors import BadParameterError, EvenblurError
 from app.progress import say
 
@@ -115,70 +107,3 @@ def _print_summary(rows: Sequence[dict[str, Any]]) -> None:
             "Already-blurrier pictures keep their own blur, which a classifier can mistake for a "
             "trait of their class. A stronger profile leaves fewer."
         )
-
-
-def calibrate(
-    folder: Folder,
-    name: Name,
-    measure: Annotated[MeasureName, Option(help="What is brought to the threshold.")],
-    quantile: Annotated[
-        float | None, Option(help="The share of the pictures, 0 to 1, sharper than the threshold.")
-    ] = None,
-    threshold: Annotated[
-        float | None, Option(help="The threshold itself, in place of a quantile.")
-    ] = None,
-    area: AreaOption = defaults.AREA,
-    method: Annotated[
-        Method | None, Option(help="By default exact for sigma, else iterative.")
-    ] = None,
-    blur_up_to: Annotated[
-        int, Option(min=0, max=16, help="Also count copies blurred by σ = 0.5, 1, … up to this.")
-    ] = 0,
-    into: Into = None,
-    credit: Credit = UNSTATED,
-    terms: Terms = UNSTATED,
-) -> None:
-    """Make a profile from your own pictures, and try it on a sample of them."""
-    from functools import partial
-
-    from app.store.library import Library
-    from app.training import calibrate as training
-
-    make = partial(
-        training.calibrate,
-        folder,
-        Library(),
-        measure=measure,
-        quantile=quantile,
-        threshold=threshold,
-        area=area,
-        method=method,
-        blur_up_to=blur_up_to,
-    )
-    draft = save("profile", name, make, into=into, credit=credit, terms=terms)
-    recipe, statuses = draft.recipe.model_dump(), draft.evaluation["statuses"]
-    settings, outcomes = ("measure", "threshold", "method", "area"), OUTCOMES[:-1]
-    print_table(
-        [*settings, *outcomes],
-        [[*map(recipe.get, settings), *(statuses.get(outcome, 0) for outcome in outcomes)]],
-    )
-    if statuses.get("unreachable"):
-        say(
-            f"On the unreachable pictures, {measure} has no value or stalls short of the threshold."
-        )
-
-
-def reproduce(
-    folder: Folder,
-    output: Output,
-    every: Annotated[int, Option(min=1, help="Classify only every Nth test picture.")] = 1,
-) -> None:
-    """Redraw Gadermayr and Uhl's figures from DIR/{train,test}/<class>/, or the Kylberg set.
-
-    Prints the mean accuracy over σ = 0…4, with each measure at its best threshold.
-    """
-    from app.store.library import Library
-    from app.training.experiments import equalization as experiment
-
-    rows = experiment.reproduce(folder, output, Library(), every).summary()
-    print_table(rows[0]._fields, rows)

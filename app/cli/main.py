@@ -8,26 +8,13 @@ from typer import Typer, TyperException
 from app.errors import EvenblurError
 from app.progress import say
 
-# A command's words, and its function in `app.cli`.
-COMMANDS = {
-    "serve": "serve.serve",
-    "score": "score.score",
-    "scan": "scan.scan",
-    "report": "scan.report",
-    "equalize": "equalize.equalize",
-    "calibrate": "equalize.calibrate",
-    "reproduce equalization": "equalize.reproduce",
-    "classify": "texture.classify",
-    "mask": "mask.mask",
-    "train sigma": "sigma.train",
-    "train texture": "texture.train",
-    "train mask": "mask.train",
-    "train network": "mask.train_network",
-    "evaluate score": "sigma.evaluate",
-    "evaluate texture": "texture.evaluate",
-    "evaluate mask": "mask.evaluate",
-    "reproduce regions": "mask.reproduce",
-}
+# The command `score` is `score` in `app.cli.score`, and `train mask` is `mask` in `app.cli.train`.
+COMMANDS = (
+    *("serve", "score", "equalize", "classify", "mask", "scan", "report", "calibrate"),
+    *("train sigma", "train texture", "train mask", "train network"),
+    *("evaluate score", "evaluate texture", "evaluate mask"),
+    *("reproduce equalization", "reproduce regions"),
+)
 GROUPS = {
     "train": "Train a model on your own pictures.",
     "evaluate": "Measure a model on your own pictures.",
@@ -56,10 +43,10 @@ def build() -> Typer:
         rich_markup_mode=None,
     )
     groups = {name: Typer(help=text, no_args_is_help=True) for name, text in GROUPS.items()}
-    for words, target in COMMANDS.items():
+    for words in COMMANDS:
         group, _, name = words.rpartition(" ")
-        module, function = target.split(".")
-        groups.get(group, root).command(name)(getattr(import_module(f"app.cli.{module}"), function))
+        command = getattr(import_module(f"app.cli.{group or name}"), name)
+        groups.get(group, root).command(name)(command)
     for name, commands in groups.items():
         root.add_typer(commands, name=name)
     root.add_typer(import_module("app.cli.models").commands, name="models")

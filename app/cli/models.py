@@ -4,7 +4,7 @@ from typing import Annotated, cast, get_args
 
 from typer import Argument, Context, Exit, Typer
 
-from app.cli.common import print_table
+from app.cli.output import print_table
 from app.defaults import Kind
 from app.errors import BadParameterError
 from app.progress import say

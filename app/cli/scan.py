@@ -1,23 +1,30 @@
-"""`evenblur scan` and `evenblur report`."""
+"""`evenblur scan`."""
 
 import math
 import signal
-import sys
 import time
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal, TextIO
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from app import defaults
-from app.cli import common
-from app.cli.common import given, printable
-from app.errors import BadParameterError
+from app.cli.arguments import (
+    AreaOption,
+    Best,
+    Every,
+    MaxBlur,
+    Measures,
+    MinGap,
+    MinSharpFraction,
+    SigmaModel,
+    Version,
+    given,
+)
+from app.cli.output import printable
 from app.progress import say
-
-ReportFormat = Literal["csv", "jsonl", "html"]
 
 PATIENCE = 600.0  # seconds
 INTERVAL = 2.0  # seconds
@@ -58,15 +65,15 @@ def scan(
     interval: Annotated[
         float, Option(min=0.01, max=86400, help="The least seconds between looks, with --follow.")
     ] = INTERVAL,
-    area: common.AreaOption = defaults.AREA,
-    max_blur: common.MaxBlur = None,
-    min_sharp_fraction: common.MinSharpFraction = None,
-    measures: common.Measures = None,
-    model: common.SigmaModel = defaults.SIGMA_MODEL,
-    version: common.Version = None,
-    every: common.Every = 1,
-    best: common.Best = defaults.BEST_FRAMES,
-    min_gap: common.MinGap = defaults.MIN_GAP,
+    area: AreaOption = defaults.AREA,
+    max_blur: MaxBlur = None,
+    min_sharp_fraction: MinSharpFraction = None,
+    measures: Measures = None,
+    model: SigmaModel = defaults.SIGMA_MODEL,
+    version: Version = None,
+    every: Every = 1,
+    best: Best = defaults.BEST_FRAMES,
+    min_gap: MinGap = defaults.MIN_GAP,
 ) -> None:
     """Score a folder or an archive into a database. Run again, it does only what is new."""
     start = time.monotonic()
@@ -109,47 +116,3 @@ def scan(
             raise Exit(0 if follow else INTERRUPTED) from None
         if running.ledger.gaps():
             raise Exit(1)
-
-
-def report(
-    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A scan's database.")],
-    format: Annotated[
-        ReportFormat | None, Option(help="By default the suffix of -o, or else csv.")
-    ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="By default standard output.")
-    ] = None,
-    max_blur: common.MaxBlur = None,
-    skipped: Annotated[bool, Option("--skipped", help="Also list the skipped items.")] = False,
-    thumbnails: Annotated[
-        bool,
-        Option("--thumbnails", help="Put pictures in the page. They may show patient details."),
-    ] = False,
-) -> None:
-    """Show each item's latest result, also while a scan runs."""
-    from app.archive import database
-    from app.archive.reports import page, tables
-    from app.archive.reports.rows import count_waiting, latest_rows
-
-    chosen = format or (output.suffix.lower()[1:] if output else "")
-    if max_blur is not None and not 0 < max_blur < math.inf:
-        raise BadParameterError("--max-blur must be a number above 0.")
-    if thumbnails and chosen != "html":
-        raise BadParameterError("--thumbnails needs --format html.")
-    if output and output.resolve() in database.files_of(file):
-        raise BadParameterError(f"{output} is the database. Choose another place with -o.")
-
-    with database.reading(file) as connection, _opened(output) as stream:
-        rows = latest_rows(connection, max_blur)
-        if chosen == "html":
-            stream.write(page.render_page(rows, count_waiting(connection), thumbnails=thumbnails))
-        else:
-            write = tables.write_jsonl if chosen == "jsonl" else tables.write_csv
-            write((row for row in rows if skipped or row.outcome.status != "skipped"), stream)
-
-
-def _opened(path: Path | None) -> TextIO:
-    """UTF-8, whatever the locale."""
-    if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    return open(path or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(path))
