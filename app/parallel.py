@@ -1,7 +1,10 @@
 """Spreading work over the cores. Threads suffice: pixel work releases the GIL."""
 
 import math
+import multiprocessing
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,3 +36,15 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def serve_parent() -> None:
+    """For a worker process: leave Ctrl-C to the parent, and don't outlive one that is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -3,9 +3,7 @@
 import gc
 import logging
 import multiprocessing
-import os
 import secrets
-import signal
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterator
@@ -15,6 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from app.errors import ArchiveError, EvenblurError
+from app.parallel import serve_parent
 from app.progress import say
 from app.settings import settings
 
@@ -90,7 +89,7 @@ class LocalExecutor:
 
     def _start(self, method: str) -> None:
         self._context: Any = multiprocessing.get_context(method)
-        self._pool = futures.ProcessPoolExecutor(self._workers, self._context, _serve_parent)
+        self._pool = futures.ProcessPoolExecutor(self._workers, self._context, serve_parent)
 
 
 class DaskExecutor:
@@ -148,15 +147,3 @@ class DaskExecutor:
             else:
                 fault = "has gone. Run the scan again to go on"
             raise ArchiveError(f"The Dask cluster at {self._address} {fault}.") from error
-
-
-def _serve_parent() -> None:
-    """A worker leaves Ctrl-C to the scan, and doesn't outlive a scan that is killed."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -19,7 +19,6 @@ FACTS = (
     "SeriesInstanceUID",
     "StudyInstanceUID",
     "ManufacturerModelName",
-    "StudyDate",
 )
 PIXEL_DESCRIPTION = (
     *("Rows", "Columns", "NumberOfFrames", "FrameTime", "CineRate", "SamplesPerPixel"),

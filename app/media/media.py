@@ -31,14 +31,13 @@ Timed = tuple[int, float | None, Frame]
 
 @dataclass(frozen=True)
 class DicomFacts:
-    """What leads back to a DICOM instance without naming a patient. `study_date` is YYYYMMDD."""
+    """What leads back to a DICOM instance without naming a patient."""
 
     sop_class_uid: str | None
     sop_instance_uid: str | None
     series_uid: str | None
     study_uid: str | None
     device_model: str | None
-    study_date: str | None
 
 
 class Media:

@@ -19,8 +19,8 @@ from app.operations.equalize import apply_profile, gauge_for
 from app.store.library import Library
 from app.store.manifest import Draft
 from app.store.profile import Profile, ProfileModel
+from app.training.pictures import Picture, each_picture
 from app.training.simulation.defects import gaussian_blur
-from app.training.texture.dataset import Picture, each_picture
 
 SIGMA_STEP = 0.5  # pixels between blurred copies
 TRIED_PICTURES = 100  # how many the finished profile is tried on

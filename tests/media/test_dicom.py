@@ -36,7 +36,7 @@ def test_facts_lead_to_the_instance_and_not_to_the_patient(kind):
         dataset.SeriesInstanceUID,
         dataset.StudyInstanceUID,
     )
-    assert (facts.device_model, facts.study_date) == (samples.DEVICE_MODEL, "20240131")
+    assert facts.device_model == samples.DEVICE_MODEL
     assert samples.PATIENT_ID not in repr(facts)
 
 

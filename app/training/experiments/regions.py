@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.model_selection import GroupKFold
 
+from app.arrays import Array
 from app.errors import DataSetError
 from app.files import write_csv
 from app.progress import track
@@ -53,9 +54,7 @@ def reproduce(folder: Path, output: Path, *, regions: int, clustering: str, seed
     return rows
 
 
-def _cross_validate(
-    segmenter: str, samples: Samples, groups: np.ndarray, seed: int
-) -> Iterator[Row]:
+def _cross_validate(segmenter: str, samples: Samples, groups: Array, seed: int) -> Iterator[Row]:
     if len(set(groups)) < FOLDS:
         raise DataSetError(f"{FOLDS} folds need at least {FOLDS} pictures, or groups of them.")
     marked = {(key, name): np.zeros(len(samples), bool) for key in SETS for name in CLASSIFIERS}

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import skl2onnx
 from joblib import parallel_config
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier, RandomForestClassifier
@@ -18,7 +19,6 @@ from sklearn.tree import DecisionTreeClassifier
 
 from app.errors import DataSetError
 from app.parallel import cores
-from app.training.export import to_onnx
 from app.training.mask.samples import Samples
 
 BAGS = 10  # as in Quinlan's "Bagging, boosting, and C4.5"
@@ -87,6 +87,10 @@ def fit(name: str, samples: Samples, columns: Sequence[str], seed: int) -> Any:
 
 
 def export(estimator: Any) -> bytes:
+    """An ONNX graph that takes float32 rows. Its last output is the probabilities."""
+    sample = np.zeros((1, estimator.n_features_in_), np.float32)
     # skl2onnx reads an attribute of SVC that scikit-learn has deprecated.
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        return to_onnx(estimator)
+        # Naming the graph replaces a random name, so that a seed gives the same bytes.
+        graph = skl2onnx.to_onnx(estimator, sample, name="evenblur", options={"zipmap": False})
+    return graph.SerializeToString()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from app.arrays import Array
 from app.media.frame import Frame
 from app.operations.mask import MaskOptions
 from app.parallel import parallel_map
@@ -62,7 +63,7 @@ def _draw_examples(
 def _draw_sweep(path: Path, pairs: Sequence[Pair], library: Library, options: MaskOptions) -> None:
     """How much of the sharp and of the blurry parts is marked, as blur is added to everything."""
 
-    def count(pair: Pair) -> np.ndarray:
+    def count(pair: Pair) -> Array:
         frame, blurry = pair.read()
         blurred = (Frame(gaussian_blur(frame.rgb, sigma)) for sigma in ADDED_SIGMAS)
         masks = (picture(copy, library, options, "mask") > 0 for copy in blurred)
@@ -79,5 +80,5 @@ def _draw_sweep(path: Path, pairs: Sequence[Pair], library: Library, options: Ma
         grid[0, 0].legend()
 
 
-def _spread(count: int, most: int) -> np.ndarray:
+def _spread(count: int, most: int) -> Array:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

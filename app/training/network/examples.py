@@ -161,7 +161,8 @@ def _blur_part(
         case "all":
             pixels, blurry = looks.blur(pixels, strong, chance), ~blurry
         case "part":
-            blurry = scenes.part(blurry.shape[::-1], [mask for _, mask in sources.labelled], chance)
+            outlines = [mask for _, mask in sources.labelled]
+            blurry = scenes.part(pixels.shape[1::-1], outlines, chance)
             opacity = cv2.blur(blurry, (int(chance.scale(1, 25)),) * 2)
             pixels = gaussian_blur(pixels, slight)
             pixels = scenes.blend(pixels, looks.blur(pixels, strong, chance), opacity)

@@ -87,8 +87,8 @@ def _skyline(width: int, chance: Chance) -> Floats:
 
 def _sky(size: Size, chance: Chance) -> Bytes:
     width, height = size
-    colours = np.clip(chance.pick(SKIES) + chance.normal(0, 10, (2, 3)), 0, 255)
-    column = np.linspace(*colours, height).round().astype(np.uint8)
+    zenith, horizon = np.clip(chance.pick(SKIES) + chance.normal(0, 10, (2, 3)), 0, 255)
+    column = np.linspace(zenith, horizon, height).round().astype(np.uint8)
     sky = cv2.resize(column[:, None], size, interpolation=cv2.INTER_NEAREST)
     if chance.happens(0.4):
         return sky

@@ -13,7 +13,7 @@ from app import defaults
 from app.blur.sigma.features import FEATURE_VERSION
 from app.errors import DataSetError
 from app.files import find_pictures, read_frame
-from app.parallel import cores, parallel_map
+from app.parallel import cores, parallel_map, serve_parent
 from app.progress import say, track
 from app.store.manifest import Draft
 from app.store.onnx_model import OnnxModel
@@ -78,6 +78,7 @@ def read_sources(folder: Path) -> tuple[list[Source], list[Source]]:
 
 def _receive(*parts: Sequence[Source]) -> None:
     _sources.extend(parts)
+    serve_parent()
 
 
 def _draw(job: tuple[int, int, int]) -> Example:

@@ -62,7 +62,8 @@ def _panel(canvas: Bytes, chance: Chance) -> tuple[slice, slice]:
     )
     place = slice(top, top + height), slice(left, left + width)
     panel = canvas[place]
-    panel[:] = chance.pick([0, chance.integers(30, 201, canvas.shape[2:])])
+    colour = chance.integers(30, 201, canvas.shape[2:])
+    panel[:] = colour * chance.pick([0, 1])
     if chance.happens(0.3):
         cv2.rectangle(panel, (0, 0), (width - 1, height - 1), [chance.pick([0, 230])] * 3, 2)
     if chance.happens(0.7):

@@ -14,8 +14,8 @@ from app.media.frame import Frame
 from app.operations.classify import Classification, ClassifyOptions, classify
 from app.progress import say
 from app.store.library import Library
+from app.training.pictures import each_picture, find_labelled
 from app.training.simulation import defects
-from app.training.texture.dataset import each_picture, find_labelled
 from app.training.texture.report import Outcomes
 from app.training.texture.table import BLUR_LEVELS, HEAVY_LEVELS
 

@@ -14,11 +14,12 @@ from app.store.library import Library
 from app.store.texture import BLUR, EXPERT, Reader, View
 from app.texture.descriptors import DESCRIPTORS
 from app.texture.patches import cut_patches
-from app.training.texture.dataset import Picture, survey
+from app.training.pictures import Picture
 from app.training.texture.graphs import graph
 from app.training.texture.guard import fit_blur, fit_distances
 from app.training.texture.kernel_ridge import fit_kernel_ridge
 from app.training.texture.projection import fit_projection
+from app.training.texture.survey import survey
 from app.training.texture.svm import fit_svm
 from app.training.texture.table import LEARNT_BLUR, Table, tabulate
 

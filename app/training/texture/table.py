@@ -15,9 +15,9 @@ from app.store.library import Library
 from app.store.texture import View
 from app.texture.descriptors import DESCRIPTORS
 from app.texture.patches import Patch, cut_patches
+from app.training.pictures import Picture, each_picture
 from app.training.simulation.chance import Chance
 from app.training.texture.copies import altered, blurred
-from app.training.texture.dataset import Picture, each_picture
 
 # All of these are a Gaussian's σ, in pixels.
 BLUR_LEVELS = tuple(step / 2 for step in range(9))

@@ -9,9 +9,10 @@ from app.progress import say
 from app.store.library import Library
 from app.store.manifest import Draft
 from app.store.texture import Readings, TextureModel, TextureRecipe, View
-from app.training.texture.dataset import Picture, find_labelled, survey
+from app.training.pictures import Picture, find_labelled
 from app.training.texture.fit import fit_weights
 from app.training.texture.report import Outcomes, report
+from app.training.texture.survey import survey
 from app.training.texture.table import BLUR_LEVELS, tabulate
 from app.training.texture.validation import assign_folds, calibrate, cross_validate
 

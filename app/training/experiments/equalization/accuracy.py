@@ -13,7 +13,7 @@ from app.parallel import parallel_map
 from app.progress import track
 from app.texture.descriptors import PAPER_DESCRIPTORS
 from app.training.experiments.equalization.methods import Chain, Features, Method
-from app.training.texture.dataset import Picture, each_picture
+from app.training.pictures import Picture, each_picture
 from app.training.texture.evaluate import BLURS
 from app.training.texture.fit import fit_default
 from app.training.texture.svm import linear_svm

@@ -13,8 +13,8 @@ from app.media.frame import Frame
 from app.operations.equalize import gauge_for
 from app.store.library import Library
 from app.training.calibrate import threshold_at
+from app.training.pictures import Picture, each_picture
 from app.training.simulation.defects import gaussian_blur
-from app.training.texture.dataset import Picture, each_picture
 from app.training.texture.evaluate import BLURS
 
 PAPER_MEASURES: tuple[MeasureName, ...] = ("marziliano", "crete", "contrast")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from app.errors import DataSetError
 from app.files import find_pictures, read_frame
-from app.training.texture.dataset import Picture, find_labelled
+from app.training.pictures import Picture, find_labelled
 
 KYLBERG_NAME = re.compile(r"(?P<label>\w+)-(?P<sample>[a-d])-p\d+")
 

@@ -1,14 +1,10 @@
-"""A folder of labelled pictures: `<class>/[<group>/]<image>`."""
+"""Pictures to learn from or to measure, and working through them."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import TypeVar
-
-import cv2
 
 from app.errors import DataSetError, EvenblurError
 from app.files import find_pictures, read_frame
@@ -17,10 +13,6 @@ from app.parallel import parallel_map
 from app.progress import say, track
 
 Result = TypeVar("Result")
-
-SURVEYED = 48  # pictures that decide the patch size and whether there is colour
-PATCH_SIZES = (32, 256)  # pixels a side, least and most
-GREY_TOLERANCE = 1  # grey levels by which the channels of a grey picture may differ on average
 
 
 @dataclass(frozen=True)
@@ -32,6 +24,7 @@ class Picture:
 
 
 def find_labelled(folder: Path) -> list[Picture]:
+    """From a folder laid out as `<class>/[<group>/]<image>`."""
     pictures = []
     for path in find_pictures(folder):
         *parents, _ = path.relative_to(folder).parts
@@ -62,27 +55,3 @@ def each_picture(
             say(f"Left out {picture.name}: {str(result).removeprefix(f'{picture.name}: ')}")
         else:
             yield picture, result
-
-
-def survey(pictures: Sequence[Picture]) -> tuple[int, bool]:
-    """The patch size that suits the pictures, and whether they have colour."""
-
-    def look(picture: Picture) -> tuple[float, bool] | None:
-        try:
-            frame = picture.read()
-        except EvenblurError:  # named later, when its turn comes
-            return None
-        return math.sqrt(frame.width * frame.height), _has_colour(frame)
-
-    sample = pictures[:: math.ceil(len(pictures) / SURVEYED)]
-    found = [seen for seen in parallel_map(look, sample) if seen] or [(0, False)]
-    least, most = PATCH_SIZES
-    side = round(median(side for side, _ in found))
-    return min(max(side, least), most), any(colour for _, colour in found)
-
-
-def _has_colour(frame: Frame) -> bool:
-    if frame.pixels.ndim == 2:
-        return False
-    difference = cv2.absdiff(frame.rgb, Frame(frame.luma).rgb)
-    return bool(max(cv2.mean(difference)) > GREY_TOLERANCE)
