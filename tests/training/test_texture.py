@@ -6,10 +6,11 @@ from app.media.frame import Frame
 from app.store.library import Library
 from app.store.onnx_model import OnnxModel
 from app.store.texture import Readings, View, softmax
-from app.training.texture.dataset import find_labelled, survey
+from app.training.pictures import find_labelled
 from app.training.texture.fit import fit_default
 from app.training.texture.graphs import graph
 from app.training.texture.report import Outcomes, report
+from app.training.texture.survey import survey
 from app.training.texture.svm import STRETCH, fit_svm, linear_svm
 from app.training.texture.table import BLUR_LEVELS, Table, tabulate
 from app.training.texture.train import train_texture
