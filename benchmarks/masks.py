@@ -17,6 +17,7 @@ from app.operations.mask import MaskOptions, mask
 from app.operations.score import ScoreOptions, score
 from app.parallel import parallel_map
 from app.store.library import Library
+from app.training.network.sources import find_photos, split
 from app.training.simulation.defects import compress_jpeg, gaussian_blur
 
 DATA = Path("data")
@@ -61,6 +62,9 @@ def whole_scenes() -> None:
     ]
     shares = [marked(read_frame(path).rgb).mean() for path in paths]
     print(f"scores/tid2008, in focus throughout: {np.mean(shares):.1%} marked")
+    _, held_out = split(find_photos(DATA / "sharp/photos", Path("labels/cid22-soft.txt")))
+    shares = [marked(read_frame(path).rgb).mean() for path in held_out]
+    print(f"sharp/photos, {len(held_out)} held out: {np.mean(shares):.1%} marked")
     shares = [marked(scene).mean() for scene in read("scores/shake/shaken")]
     print(f"scores/shake/shaken: {np.mean(shares):.1%} marked")
 

@@ -145,8 +145,7 @@ def network(
     from app.training.network import train
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    left_out = soft.read_text(encoding="utf-8-sig").splitlines() if soft else []
     network = train.train_network(
-        folder, photos, tissue, soft=left_out, stress=stress, steps=steps, seed=seed
+        folder, photos, tissue, soft=soft, stress=stress, steps=steps, seed=seed
     )
     write_whole(output, network)

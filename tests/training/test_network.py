@@ -5,11 +5,12 @@ import pytest
 from app.regions.network import CELL, DETAIL_CHANNELS, network_input
 from app.store.onnx_model import OnnxModel
 from app.training.network import examples
+from app.training.network.sources import Sources, find_photos
 from app.training.simulation.chance import Chance
 from tests import pictures
 from tests.regions.scenes import half_blurred
 
-SOURCES = examples.Sources([half_blurred()], [pictures.scene(seed=1)], [pictures.scene(seed=2)])
+SOURCES = Sources([half_blurred()], [pictures.scene(seed=1)], [pictures.scene(seed=2)])
 SIZE = (128, 96)
 
 
@@ -34,11 +35,19 @@ def test_a_seed_gives_the_same_example():
         np.testing.assert_equal(first, second)
 
 
+def test_listed_photos_are_left_out(tmp_path):
+    for name in "a.png", "b.png", "c d.png":
+        (tmp_path / name).write_bytes(pictures.encoded(pictures.scene()))
+    soft = tmp_path / "soft.txt"
+    soft.write_bytes("\ufeffc d.png\r\n# a.png\r\nb.png".encode())
+    assert find_photos(tmp_path, soft) == [tmp_path / "a.png"]
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_the_exported_network_answers_as_pytorch_does_at_any_size():
     torch = pytest.importorskip("torch")
+    from app.training.network.export import export
     from app.training.network.model import BlurNetwork
-    from app.training.network.train import export
 
     network = BlurNetwork()
     exported = OnnxModel(export(network, []))

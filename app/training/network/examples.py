@@ -15,6 +15,7 @@ from app.arrays import Bytes, Flags, Floats
 from app.regions.network import CELL, NetworkInput, network_input
 from app.regions.scaling import Size, resize
 from app.training.network import looks, scenes
+from app.training.network.sources import Sources
 from app.training.simulation.chance import Chance
 from app.training.simulation.defects import gaussian_blur, to_bytes
 from app.training.simulation.overlays import add_glints, add_overlays
@@ -26,13 +27,6 @@ BLURRY_SIGMAS = (1.8, 9.0)
 GROUND_SIGMAS = (1.1, 6.0)  # behind a sharp subject, people call even a little blur blurry
 MOTION_SIGMAS = (2.5, 14.0)
 SMALL_SIDE = 200  # pixels; a smaller copy stands for a picture that is small itself
-
-
-@dataclass(frozen=True)
-class Sources:
-    labelled: Sequence[tuple[Bytes, Bytes]]  # pictures and people's masks
-    photos: Sequence[Bytes]  # sharp all over
-    tissue: Sequence[Bytes]
 
 
 @dataclass(frozen=True)

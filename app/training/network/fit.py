@@ -11,8 +11,9 @@ from app.parallel import cores, parallel_map
 from app.progress import track
 from app.regions.scaling import Size
 from app.training.mask.metrics import BETA_SQUARED
-from app.training.network.examples import Sources, draw
+from app.training.network.examples import draw
 from app.training.network.model import BlurNetwork
+from app.training.network.sources import Sources
 from app.training.simulation.chance import Chance
 
 BATCH_PIXELS = 10 * 384 * 256
