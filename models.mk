@@ -9,7 +9,7 @@ KTH_TERMS := --terms 'Freely available; no licence stated'
 models: sigma-model profiles texture-models mask-models
 
 sigma-model: $(VENV)/.runtime
-	$(EVENBLUR) train sigma data/sharp --name default --into models \
+	$(EVENBLUR) train sigma data/sharp --scenes 200000 --epochs 24 --name default --into models \
 	  --credit 'CID22 photos (Cloudinary); laryngoscopy frames of Laves, Bicker, Kahrs and Ortmaier (2018)' \
 	  --terms 'CID22: CC BY-SA 4.0. Laryngoscopy frames: CC BY 4.0.'
 

@@ -247,3 +247,11 @@ def test_thresholds_and_measures_are_options(scored):
     assert (result.usable, result.max_blur, list(result.measures)) == (True, 5, ["crete", "sigma"])
     with pytest.raises(ValidationError, match="measures"):
         ScoreOptions(measures="sigma,sharpness")
+
+
+def test_a_small_crisp_part_does_not_make_a_blurred_picture_usable(library):
+    luma = blurred(photo(), 4)
+    luma[100:170, 120:190] = photo()[100:170, 120:190]
+    result = score(Frame(luma), library, ScoreOptions())
+    assert not result.usable
+    assert result.sharp_fraction < 0.25

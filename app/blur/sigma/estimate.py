@@ -10,13 +10,15 @@ from app.blur.area import Area
 from app.blur.sigma.features import Tiles, describe
 from app.blur.sigma.tiles import MIN_SIDE, View
 
-# From tiles' features to σ and the chance of evidence: first the picture's, and then each tile's.
+# From tiles' features to σ, the expected error of its logarithm, and the chance of evidence: first
+# the picture's, and then each tile's.
 Network = Callable[[Floats], Sequence[Array]]
 
 STRAY_SHARE = 1 / 16  # of the tiles, which a missed letter or glint may make crisp
 # Rounding leaves crisp steps in a smooth gradient. A view with little more detail than those holds
 # no evidence, and a faint one is believed only if the next view doesn't show heavy blur.
 MIN_DETAIL, FAINT_DETAIL = 0.7, 3.0
+DOUBT = 1.5  # expected errors within which a tile is taken to have the picture's σ
 HANDOVER = (6.0, 8.0)  # pixels of σ over which the half-size picture's estimate takes over
 # Rebuilding the odd rows blurs by this σ. What looks finer is the comb's trace, which compression
 # leaves in both fields.
@@ -71,14 +73,18 @@ def _at_one_scale(tiles: Tiles, network: Network, scale: int) -> SigmaEstimate:
     ranked = np.argsort(tiles.crispness)
     # The crispest tiles count only where the others hold nothing, as for one small object.
     for kept in ranked[: len(ranked) - int(STRAY_SHARE * len(ranked))], ranked:
-        sigmas, evidence = network(tiles.features[kept])
+        sigmas, errors, evidence = network(tiles.features[kept])
         if evidence[0] > 0.5:
             break
     else:
         return NO_EVIDENCE
     telling = evidence[1:] >= min(evidence[1:].max(), 0.5)
-    sigma, tile_sigmas = scale * float(sigmas[0]), scale * sigmas[1:][telling]
-    # A tile alone is judged less surely, so the sharpest tenth is held to the picture's σ.
-    tenth = np.sort(tile_sigmas)[len(tile_sigmas) // 10]
-    shares = tiles.shares[kept][telling]
-    return SigmaEstimate(sigma, tile_sigmas * min(sigma / tenth, 1), shares / shares.sum())
+    departures = _believed(np.log(sigmas[1:] / sigmas[0])[telling], errors[1:][telling])
+    sigma, shares = scale * float(sigmas[0]), tiles.shares[kept][telling]
+    return SigmaEstimate(sigma, (sigma * np.exp(departures)).astype(np.float32), shares / shares.sum())
+
+
+def _believed(departures: Array, errors: Array) -> Array:
+    """Tiles' log σ less the picture's, without what chance explains: a tile alone is unsure."""
+    doubt = (DOUBT * errors) ** 2
+    return departures * (1 - doubt / np.maximum(departures**2, doubt))

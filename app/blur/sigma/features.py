@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.arrays import Array, Floats, Labels
+from app.arrays import Floats, Labels
 from app.blur.sigma import moments as index
-from app.blur.sigma.moments import LEVELS, tile_moments
+from app.blur.sigma.moments import LEVELS, bends, tile_moments
 from app.blur.sigma.tiles import TILE, View, place_tiles
+from app.kernel import brief_kernel
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
+PER_GRADIENT = 6  # features
+PER_LEVEL = 3 * PER_GRADIENT + 8
 MIN_SHARE = 0.04  # of a tile, which must be clean
 FLOOR = 1e-3  # added to an energy, in squared grey levels, before its logarithm
 MIN_ISOTROPY = 0.01  # added likewise to the weaker direction's share of an energy
@@ -30,44 +33,79 @@ def describe(view: View) -> Tiles:
     shares = moments[:, 0, index.SAMPLES] * (index.FIRST_STRIDE / TILE**2)
     kept = shares >= MIN_SHARE
     moments, shares = moments[kept], shares[kept]
-    crispness = moments[:, 0, index.FOURTH_POWERS][:, -1]
-    detail = float(moments[:, 2, index.BEND].sum(axis=1).max(initial=0))
-    return Tiles(corners[kept], shares, _features(moments, shares), crispness, detail)
+    features = np.empty((len(shares), LEVELS * PER_LEVEL), np.float32)
+    _features(moments, shares, features)
+    crispness = moments[:, 0, index.RIPPLE + index.FOURTH]
+    detail = float(bends(moments[:, 2]).max(initial=0))
+    return Tiles(corners[kept], shares, features, crispness, detail)
 
 
-def _features(by_tile: Floats, shares: Floats) -> Floats:
-    moments = np.ascontiguousarray(by_tile.T)  # moments, levels, tiles
-    along, across, mixed = (moments[index.TENSORS][part::3] for part in range(3))
-    energy = along + across + FLOOR
-    bend, fourth = energy[1], moments[index.FOURTH_POWERS] + FLOOR**2
-    # A direction as a vector at twice its angle, of length 1 if nothing crosses it. One straight
-    # edge gives a tile a direction; only motion gives all tiles the same one.
-    direction = np.array([along - across, 2 * mixed]) / energy
-    common = direction @ shares[:, None] / max(shares.sum(), FLOOR)
-    peakedness = np.log(fourth / energy**2)
-    features = (
-        np.log(energy),
-        np.log(1 + MIN_ISOTROPY - _length(direction)),
-        np.log((moments[index.TWIST : index.GRAIN + 1] + FLOOR) / bend),
-        np.log((moments[index.MAGNITUDES] ** 2 + FLOOR) / energy),
-        peakedness[:2],
-        np.log(moments[index.SAMPLES :] + 1),
-        (direction * common).sum(axis=0),
-        _length(common).repeat(len(shares), axis=2),
-        direction[0, 1:2],
-        _squash(moments[index.SKEW, None] / (bend * np.sqrt(bend))),
-        peakedness[2:],
-        np.log((moments[index.EDGE_POWERS] + FLOOR**2) / fourth[0]),
-        _squash(10 * moments[index.EDGE_PEAK, None] / fourth[0]),
-    )
-    stacked = np.concatenate(features)
-    return stacked.T.reshape(len(shares), LEVELS * len(stacked))
+@brief_kernel
+def _features(moments: Floats, shares: Floats, features: Floats) -> None:
+    for level in range(LEVELS):
+        column = level * PER_LEVEL
+        for gradient in (index.SLOPE, index.BEND, index.RIPPLE):
+            _describe_gradient(moments[:, level, gradient:], shares, features[:, column:])
+            column += PER_GRADIENT
+        for tile in range(len(shares)):
+            _describe_shapes(moments[tile, level], features[tile, column:])
 
 
-def _length(vectors: Array) -> Floats:
-    return np.sqrt(vectors[0] ** 2 + vectors[1] ** 2)
+@brief_kernel
+def _describe_gradient(moments: Floats, shares: Floats, features: Floats) -> None:
+    """One straight edge gives a tile a direction; only motion gives all tiles the same one."""
+    common, weight = 0j, 0.0
+    for tile in range(len(shares)):
+        common += shares[tile] * _direction(moments[tile])
+        weight += shares[tile]
+    common /= max(weight, FLOOR)
+    for tile in range(len(shares)):
+        means, row = moments[tile], features[tile]
+        energy, direction = _energy(means), _direction(means)
+        row[0] = _log(energy)
+        row[1] = _log(1 + MIN_ISOTROPY - _length(direction))
+        row[2] = _log((means[index.MAGNITUDE] ** 2 + FLOOR) / energy)
+        row[3] = _log((means[index.FOURTH] + FLOOR**2) / energy**2)  # how peaked it is
+        row[4] = (direction * common.conjugate()).real
+        row[5] = _length(common)
 
 
-def _squash(values: Floats) -> Floats:
-    """A logarithm that passes through zero: `arcsinh`, which NumPy computes far more slowly."""
-    return np.copysign(np.log(abs(values) + np.sqrt(values**2 + 1)), values)
+@brief_kernel
+def _describe_shapes(means: Floats, row: Floats) -> None:
+    bend, edges = _energy(means[index.BEND :]), means[index.SLOPE + index.FOURTH] + FLOOR**2
+    row[0] = _log((means[index.TWIST] + FLOOR) / bend)
+    row[1] = _log((means[index.GRAIN] + FLOOR) / bend)
+    row[2] = _log(means[index.SAMPLES] + 1)
+    row[3] = _direction(means[index.BEND :]).real
+    row[4] = _squash(means[index.SKEW] / (bend * np.sqrt(bend)))
+    row[5] = _log((means[index.EDGE_BEND] + FLOOR**2) / edges)
+    row[6] = _log((means[index.EDGE_RIPPLE] + FLOOR**2) / edges)
+    row[7] = _squash(10 * means[index.EDGE_PEAK] / edges)
+
+
+@brief_kernel
+def _energy(gradient: Floats) -> float:
+    return gradient[index.XX] + gradient[index.YY] + FLOOR
+
+
+@brief_kernel
+def _direction(gradient: Floats) -> complex:
+    """A vector at twice the gradient's angle, of length 1 if nothing crosses it."""
+    doubled = complex(gradient[index.XX] - gradient[index.YY], 2 * gradient[index.XY])
+    return doubled * (1 / _energy(gradient))
+
+
+@brief_kernel
+def _length(vector: complex) -> float:
+    return np.sqrt(vector.real**2 + vector.imag**2)
+
+
+@brief_kernel
+def _log(value: float) -> float:
+    return np.log(np.float32(value))  # twice as fast as in double precision
+
+
+@brief_kernel
+def _squash(value: float) -> float:
+    """A logarithm that passes through zero: `arcsinh`, which is far slower as a library call."""
+    return np.copysign(_log(abs(value) + np.sqrt(value**2 + 1)), value)

@@ -14,19 +14,21 @@ LEVELS = 4
 FIRST_STRIDE = 3  # rows; the first level has samples to spare
 MIN_SAMPLES = 4  # a level with fewer repeats the one before
 
-# What is averaged. A tensor is xx, yy and xy of the gradient of: the picture (slope), its gradient
-# (bend), and its Laplacian (ripple).
-TENSORS = slice(0, 9)
-BEND = slice(3, 5)  # the diagonal of the second
-TWIST, GRAIN = 9, 10  # the squares of ∂xy and ∂xxyy
-MAGNITUDES = slice(11, 14)  # of slope, bend and ripple
-FOURTH_POWERS = slice(14, 17)  # of the same
+# What is averaged. First come the gradients of: the picture (slope), its gradient (bend), and its
+# Laplacian (ripple). Each has a tensor, a magnitude and a fourth power, as in `BEND + FOURTH`.
+SLOPE, BEND, RIPPLE = 0, 5, 10
+XX, YY, XY, MAGNITUDE, FOURTH = range(5)
+TWIST, GRAIN = 15, 16  # the squares of ∂xy and ∂xxyy
 # Weighted by the squared slope, these tell the profile of edges, which noise hardly changes:
-EDGE_POWERS = slice(17, 19)  # the squares of bend and ripple
+EDGE_BEND, EDGE_RIPPLE = 17, 18  # their squares
 EDGE_PEAK = 19  # ripple against the slope; 1 / σ² at the middle of a step
 SKEW = 20  # the Laplacian cubed: bright specks and dark lines differ in sign
 SAMPLES = 21  # a count, not a mean
 MOMENTS = 22
+
+# Where each derivative starts in a level's buffer. Constant offsets let the loops vectorize.
+_ROOM = TILE * TILE // FIRST_STRIDE
+DX, DY, DXX, DYY, DXY, DXXYY, RX, RY, _END = range(0, 9 * _ROOM, _ROOM)
 
 
 def tile_moments(view: View, corners: Labels) -> Floats:
@@ -36,46 +38,60 @@ def tile_moments(view: View, corners: Labels) -> Floats:
     return moments
 
 
+def bends(moments: Floats) -> Floats:
+    """The mean squared bend of each tile and level, in squared grey levels."""
+    return moments[..., BEND + XX] + moments[..., BEND + YY]
+
+
 @kernel
 def _tile_moments(luma: Bytes, clean: Bytes, cell: int, corners: Labels, moments: Floats) -> None:
     plane, line = np.empty(TILE * TILE, np.float32), np.empty(TILE, np.float32)
+    derivatives = np.empty(_END, np.float32)
     for tile in range(len(corners)):
-        _gather(luma, clean, cell, corners[tile, 0], corners[tile, 1], plane)
+        _gather(luma, clean, cell, corners[tile, 0], corners[tile, 1], line, plane)
         rows = width = len(line)
         for level in range(LEVELS):
-            _average(plane[: rows * width], width, moments[tile, level])
-            if level and moments[tile, level, SAMPLES] < MIN_SAMPLES:
-                for index in range(SAMPLES):
-                    moments[tile, level, index] = moments[tile, level - 1, index]
+            means = moments[tile, level]
+            length, samples = _differentiate(plane[: rows * width], width, derivatives)
+            _add_slopes_and_ripples(derivatives, length, means)
+            _add_bends(derivatives, length, means)
+            for index in range(SAMPLES):
+                if level and samples < MIN_SAMPLES:
+                    means[index] = moments[tile, level - 1, index]
+                else:
+                    means[index] /= np.float32(max(samples, 1))
+            means[SAMPLES] = samples
             if level + 1 < LEVELS:
                 rows, width = (rows - 2) // 2, width // 2
                 _halve(plane, rows, width, line)
 
 
 @kernel
-def _gather(luma: Bytes, clean: Bytes, cell: int, top: int, left: int, plane: Floats) -> None:
+def _gather(
+    luma: Bytes, clean: Bytes, cell: int, top: int, left: int, gaps: Floats, plane: Floats
+) -> None:
     """Copy a tile. Its last column is NaN, so that its rows can be read as one long one."""
-    gaps = np.empty(TILE, np.float32)
-    columns = min(TILE - 1, luma.shape[1] - left)
-    rows = min(TILE, len(luma) - top)
-    for row in range(TILE):
-        target = plane[row * TILE : (row + 1) * TILE]
+    rows, columns = min(TILE, len(luma) - top), min(TILE, luma.shape[1] - left)
+    if rows < TILE or columns < TILE:
+        plane[:] = np.nan
+    for row in range(rows):
         if row == 0 or (top + row) & (cell - 1) == 0:  # a cell's side is a power of two
-            flags = clean[min(top + row, len(luma) - 1) // cell]
-            for column in range(TILE):
-                gaps[column] = 0
-            for index in range(left // cell, (left + columns - 1) // cell + 1):
-                if not flags[index]:
-                    for column in range(
-                        max(index * cell - left, 0), min((index + 1) * cell - left, TILE)
-                    ):
-                        gaps[column] = np.nan
-        filled = columns if row < rows else 0
-        source = luma[min(top + row, len(luma) - 1), left:]
-        for column in range(filled):
-            target[column] = np.float32(source[column]) + gaps[column]
-        for column in range(filled, TILE):
-            target[column] = np.nan
+            _find_gaps(clean[(top + row) // cell], cell, left, columns, gaps)
+        for column in range(columns):
+            value = luma[np.uint64(top + row), np.uint64(left + column)]
+            plane[row * TILE + column] = np.float32(value) + gaps[column]
+
+
+@kernel
+def _find_gaps(clean: Bytes, cell: int, left: int, columns: int, gaps: Floats) -> None:
+    """NaN for each column of a tile that may not be measured, else 0."""
+    for column in range(TILE):
+        gaps[column] = 0
+    gaps[TILE - 1] = np.nan
+    for index in range(left // cell, (left + columns - 1) // cell + 1):
+        if not clean[index]:
+            for column in range(max(index * cell - left, 0), min((index + 1) * cell - left, TILE)):
+                gaps[column] = np.nan
 
 
 @kernel
@@ -95,19 +111,18 @@ def _halve(plane: Floats, rows: int, width: int, line: Floats) -> None:
 
 
 @kernel
-def _average(plane: Floats, width: int, means: Floats) -> None:
+def _differentiate(plane: Floats, width: int, found: Floats) -> tuple[int, int]:
+    """Returns how many places were written, and how many of them are valid. The rest are 0."""
     zero, two, four = np.float32(0), np.float32(2), np.float32(4)
-    slope_xx = slope_yy = slope_xy = bend_xx = bend_yy = bend_xy = zero
-    ripple_xx = ripple_yy = ripple_xy = twist = grain = zero
-    slope_1 = bend_1 = ripple_1 = slope_4 = bend_4 = ripple_4 = zero
-    edge_bend = edge_ripple = edge_peak = skew = samples = zero
     length = len(plane) - 4 * width - 4
     run, stride = (width, FIRST_STRIDE * width) if width == TILE else (length, length)
+    written, samples = 0, zero
     for start in range(0, length, stride):
         # Five rows, each from two columns left of the centre.
         top, above, row = plane[start:], plane[start + width :], plane[start + 2 * width :]
         below, bottom = plane[start + 3 * width :], plane[start + 4 * width :]
-        for at in range(min(run, length - start)):
+        out, places = found[written:], min(run, length - start)
+        for at in range(places):
             west, centre, east = row[at + 1], two * row[at + 2], row[at + 3]
             north, south = above[at + 2], below[at + 2]
             falling, rising = below[at + 3] - above[at + 1], above[at + 3] - below[at + 1]
@@ -118,29 +133,56 @@ def _average(plane: Floats, width: int, means: Floats) -> None:
             rx = row[at + 4] - row[at] + falling + rising - four * dx
             ry = bottom[at + 2] - top[at + 2] + falling - rising - four * dy
             valid = not np.isnan(rx + ry + dxx)
-            dx, dy, dxx, dyy = (dx, dy, dxx, dyy) if valid else (zero, zero, zero, zero)
-            dxy, dxxyy, rx, ry = (dxy, dxxyy, rx, ry) if valid else (zero, zero, zero, zero)
-            slope, ripple = dx * dx + dy * dy, rx * rx + ry * ry
-            bend, laplacian = dxx * dxx + dyy * dyy + two * dxy * dxy, dxx + dyy
-
-            slope_xx, slope_yy = slope_xx + dx * dx, slope_yy + dy * dy
-            bend_xx, bend_yy = bend_xx + dxx * dxx, bend_yy + dyy * dyy
-            ripple_xx, ripple_yy = ripple_xx + rx * rx, ripple_yy + ry * ry
-            slope_xy, ripple_xy = slope_xy + dx * dy, ripple_xy + rx * ry
-            bend_xy += dxy * laplacian
-            twist, grain = twist + dxy * dxy, grain + dxxyy * dxxyy
-            slope_1, slope_4 = slope_1 + np.sqrt(slope), slope_4 + slope * slope
-            bend_1, bend_4 = bend_1 + np.sqrt(bend), bend_4 + bend * bend
-            ripple_1, ripple_4 = ripple_1 + np.sqrt(ripple), ripple_4 + ripple * ripple
-            edge_bend, edge_ripple = edge_bend + slope * bend, edge_ripple + slope * ripple
-            edge_peak -= slope * (dx * rx + dy * ry)
-            skew += laplacian * laplacian * laplacian
+            out[DX + at], out[DY + at] = (dx, dy) if valid else (zero, zero)
+            out[DXX + at], out[DYY + at] = (dxx, dyy) if valid else (zero, zero)
+            out[DXY + at], out[DXXYY + at] = (dxy, dxxyy) if valid else (zero, zero)
+            out[RX + at], out[RY + at] = (rx, ry) if valid else (zero, zero)
             samples += np.float32(valid)
-    sums = (
-        slope_xx, slope_yy, slope_xy, bend_xx + twist, bend_yy + twist, bend_xy,
-        ripple_xx, ripple_yy, ripple_xy, twist, grain, slope_1, bend_1, ripple_1,
-        slope_4, bend_4, ripple_4, edge_bend, edge_ripple, edge_peak, skew,
-    )  # fmt: skip
-    for index in range(SAMPLES):
-        means[index] = sums[index] / max(float(samples), 1.0)
-    means[SAMPLES] = samples
+        written += places
+    return written, int(samples)
+
+
+# The sums take two loops, because all of them at once would not fit the registers.
+@kernel
+def _add_slopes_and_ripples(found: Floats, length: int, sums: Floats) -> None:
+    slope_xx = slope_yy = slope_xy = ripple_xx = ripple_yy = ripple_xy = np.float32(0)
+    slope_4 = ripple_1 = ripple_4 = edge_ripple = edge_peak = np.float32(0)
+    for at in range(length):
+        dx, dy, rx, ry = found[DX + at], found[DY + at], found[RX + at], found[RY + at]
+        slope, ripple = dx * dx + dy * dy, rx * rx + ry * ry
+        slope_xx, slope_yy, slope_xy = slope_xx + dx * dx, slope_yy + dy * dy, slope_xy + dx * dy
+        ripple_xx, ripple_yy = ripple_xx + rx * rx, ripple_yy + ry * ry
+        ripple_xy += rx * ry
+        ripple_1, ripple_4 = ripple_1 + np.sqrt(ripple), ripple_4 + ripple * ripple
+        slope_4 += slope * slope
+        edge_ripple += slope * ripple
+        edge_peak -= slope * (dx * rx + dy * ry)
+    sums[SLOPE + XX], sums[SLOPE + YY], sums[SLOPE + XY] = slope_xx, slope_yy, slope_xy
+    sums[RIPPLE + XX], sums[RIPPLE + YY], sums[RIPPLE + XY] = ripple_xx, ripple_yy, ripple_xy
+    sums[RIPPLE + MAGNITUDE], sums[RIPPLE + FOURTH], sums[SLOPE + FOURTH] = (
+        ripple_1,
+        ripple_4,
+        slope_4,
+    )
+    sums[EDGE_RIPPLE], sums[EDGE_PEAK] = edge_ripple, edge_peak
+
+
+@kernel
+def _add_bends(found: Floats, length: int, sums: Floats) -> None:
+    bend_xx = bend_yy = bend_xy = bend_1 = bend_4 = np.float32(0)
+    twist = grain = slope_1 = edge_bend = skew = np.float32(0)
+    for at in range(length):
+        dx, dy, dxxyy = found[DX + at], found[DY + at], found[DXXYY + at]
+        dxx, dyy, dxy = found[DXX + at], found[DYY + at], found[DXY + at]
+        slope, laplacian = dx * dx + dy * dy, dxx + dyy
+        bend = dxx * dxx + dyy * dyy + np.float32(2) * dxy * dxy
+        bend_xx, bend_yy = bend_xx + dxx * dxx, bend_yy + dyy * dyy
+        bend_xy += dxy * laplacian
+        bend_1, bend_4 = bend_1 + np.sqrt(bend), bend_4 + bend * bend
+        twist, grain = twist + dxy * dxy, grain + dxxyy * dxxyy
+        slope_1 += np.sqrt(slope)
+        edge_bend += slope * bend
+        skew += laplacian * laplacian * laplacian
+    sums[BEND + XX], sums[BEND + YY], sums[BEND + XY] = bend_xx + twist, bend_yy + twist, bend_xy
+    sums[BEND + MAGNITUDE], sums[BEND + FOURTH], sums[SLOPE + MAGNITUDE] = bend_1, bend_4, slope_1
+    sums[TWIST], sums[GRAIN], sums[EDGE_BEND], sums[SKEW] = twist, grain, edge_bend, skew

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.arrays import Array, Bytes, Labels
 from app.blur.area import Area
-from app.kernel import kernel
+from app.kernel import brief_kernel
 
 TILE = 80  # pixels a side
 MAX_TILES = 40
@@ -58,7 +58,7 @@ def place_tiles(view: View) -> Labels:
     return np.minimum(pixels, np.maximum(np.array(view.luma.shape) - TILE, 0)).astype(np.int32)
 
 
-@kernel
+@brief_kernel
 def _best_corners(totals: Array, span: int, down: int, across: int, corners: Labels) -> None:
     """`totals` is the summed-area table of the cells' appeal."""
     rows, columns = totals.shape[0] - 1, totals.shape[1] - 1
@@ -73,7 +73,7 @@ def _best_corners(totals: Array, span: int, down: int, across: int, corners: Lab
                     best, corners[zone, 0], corners[zone, 1] = appeal, top, left
 
 
-@kernel
+@brief_kernel
 def _starts(length: int, span: int, zone: int, zones: int) -> tuple[int, int]:
     """The range of cells at which a zone's tile may start. Narrow zones' tiles overlap."""
     first, last = zone * length // zones, (zone + 1) * length // zones - span

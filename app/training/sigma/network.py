@@ -36,9 +36,11 @@ Weights = dict[str, Floats]  # a layer's matrix, with its bias as the last row
 TRAINING_ONLY = ("tile", "tile_outputs")
 _GRAPH = f"""
 <ir_version: 9, opset_import: ["": 18]>
-sigma (float[tiles, width] features) => (float[rows] sigmas, float[rows] evidence)
+sigma (float[tiles, width] features) =>
+    (float[rows] sigmas, float[rows] errors, float[rows] evidence)
 <int64[3] heads = {{-1, {HEADS}, {CODE // HEADS}}}, int64[3] head = {{-1, {HEADS}, 1}},
- int64[2] row = {{1, {CODE}}}, int64[1] first = {{0}}, int64 zero = {{0}}, int64 two = {{2}}>
+ int64[2] row = {{1, {CODE}}}, int64[1] first = {{0}}, int64 zero = {{0}}, int64 one = {{1}},
+ int64 two = {{2}}, float typical = {{{TYPICAL_ERROR}}}>
 {{
     hidden_sum = Gemm(features, hidden_matrix, hidden_bias)
     hidden = Relu(hidden_sum)
@@ -57,6 +59,9 @@ sigma (float[tiles, width] features) => (float[rows] sigmas, float[rows] evidenc
     outputs = Gemm(picture, picture_outputs_matrix, picture_outputs_bias)
     log_sigmas = Gather<axis = 1>(outputs, zero)
     sigmas = Exp(log_sigmas)
+    log_errors = Gather<axis = 1>(outputs, one)
+    relative_errors = Exp(log_errors)
+    errors = Mul(relative_errors, typical)
     odds = Gather<axis = 1>(outputs, two)
     evidence = Sigmoid(odds)
 }}

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.arrays import Bytes, Floats
 from app.blur.area import Area
-from app.blur.sigma.moments import BEND, tile_moments
+from app.blur.sigma.moments import bends, tile_moments
 from app.blur.sigma.tiles import TILE, View
 from app.training.simulation.chance import Chance, Shape
 
@@ -60,8 +60,8 @@ def _bends(luma: Bytes) -> Floats:
     """A grid for each of the first three levels."""
     tops, lefts = (np.arange(0, side - TILE + 1, STRIDE, dtype=np.int32) for side in luma.shape)
     corners = np.stack(np.meshgrid(tops, lefts, indexing="ij"), axis=2).reshape(-1, 2)
-    bends = tile_moments(View.of(Area(luma)), corners)[:, :3, BEND].sum(axis=2) + 1e-3
-    return bends.T.reshape(3, len(tops), len(lefts))
+    found = bends(tile_moments(View.of(Area(luma)), corners))[:, :3] + 1e-3
+    return found.T.reshape(3, len(tops), len(lefts))
 
 
 def crop(source: Source, shape: Shape, chance: Chance) -> tuple[Bytes, float]:

@@ -49,3 +49,10 @@ def test_one_straight_edge_is_not_motion(sigma_of):
 def test_a_patch_has_a_sigma(sigma_of, side):
     sharp, soft = (sigma_of(blurred(photo(), sigma)[:side, :side].copy()) for sigma in (0, 3))
     assert sharp < 1 < 2 < soft
+
+
+@pytest.mark.parametrize("sigma", [1.2, 2.4])
+def test_the_tiles_of_evenly_blurred_tissue_agree_with_the_picture(library, sigma):
+    found = library.sigma("default").estimate(find_area(Frame(blurred(tissue(), sigma))))
+    agree = abs(found.tile_sigmas / found.sigma - 1) < 0.15
+    assert found.tile_weights[agree].sum() > 0.85

@@ -24,9 +24,10 @@ def plain_moments(plane, stride):
     rx, ry = filtered(dxx + dyy, ONE, SLOPE), filtered(dxx + dyy, SLOPE, ONE)
     slope, bend, ripple = dx**2 + dy**2, dxx**2 + dyy**2 + 2 * dxy**2, rx**2 + ry**2
     values = np.array([
-        dx**2, dy**2, dx * dy, dxx**2 + dxy**2, dyy**2 + dxy**2, dxy * (dxx + dyy),
-        rx**2, ry**2, rx * ry, dxy**2, grain**2, slope**0.5, bend**0.5, ripple**0.5,
-        slope**2, bend**2, ripple**2, slope * bend, slope * ripple,
+        dx**2, dy**2, dx * dy, slope**0.5, slope**2,
+        dxx**2 + dxy**2, dyy**2 + dxy**2, dxy * (dxx + dyy), bend**0.5, bend**2,
+        rx**2, ry**2, rx * ry, ripple**0.5, ripple**2,
+        dxy**2, grain**2, slope * bend, slope * ripple,
         -slope * (dx * rx + dy * ry), (dxx + dyy) ** 3,
     ])[:, 2::stride]  # fmt: skip
     valid = np.isfinite(values).all(axis=0)

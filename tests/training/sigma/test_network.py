@@ -48,6 +48,8 @@ def test_the_stored_graph_judges_the_picture_and_each_tile_alone():
             forward(WEIGHTS, alone)["picture_outputs"][:4],
         ]
     )
-    sigmas, evidence = OnnxModel(to_onnx(WEIGHTS)).run(BATCH.features[:4].astype(np.float32))
+    graph = OnnxModel(to_onnx(WEIGHTS))
+    sigmas, errors, evidence = graph.run(BATCH.features[:4].astype(np.float32))
+    np.testing.assert_allclose(np.log(errors / network.TYPICAL_ERROR), expected[:, 1], atol=1e-5)
     np.testing.assert_allclose(np.log(sigmas), expected[:, 0], atol=1e-5)
     np.testing.assert_allclose(evidence, 1 / (1 + np.exp(-expected[:, 2])), atol=1e-5)
