@@ -230,6 +230,13 @@ def test_a_turned_picture_scores_alike(scored):
     assert scored(np.rot90(soft)).blur == pytest.approx(scored(soft).blur, rel=0.05)
 
 
+@pytest.mark.parametrize(("field", "border", "deviation"), [(12, 19, 3), (8, 19, 5), (10, 0, 4)])
+def test_an_unlit_field_in_a_faint_border_is_dark(scored, random, field, border, deviation):
+    luma = add_noise(np.full((576, 720), field, np.uint8), deviation, random)
+    luma[cv2.circle(np.ones_like(luma), (360, 288), 340, 0, -1) > 0] = border
+    assert scored(luma).reason == "dark"
+
+
 def test_a_mostly_dark_field_is_not_usable(scored):
     result = scored(cv2.circle(bordered(tissue()), (240, 200), 170, 2, -1))
     assert result.valid_fraction < 0.5

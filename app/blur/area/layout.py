@@ -7,7 +7,7 @@ import numpy as np
 from app.arrays import Bytes, Flags
 from app.blur.area.border import DARK_LEVEL, Border, find_border
 from app.blur.area.cells import Cells, survey
-from app.blur.area.grid import grow, has_relief, outline, quantile, share, shrink
+from app.blur.area.grid import grow, has_relief, near, outline, quantile, share, shrink
 from app.blur.area.marks import BLOWN, Marks, find_marks
 from app.blur.area.panels import Panel, find_bars, find_panels
 
@@ -23,6 +23,8 @@ MAX_MARK_SHARE = 0.25  # of cells; with more, even white ones are
 PAPER = 160  # the grey level above which a plain ground is paper
 MAX_LABEL_SHARE = 0.12  # of a black picture; more text than this makes it a slide
 DARK_SHARE = 0.08  # of the picture's bright level, below which a cell is too dark to read
+NEAR_BLACK = 26  # grey levels; recorders paint borders up to this
+MIN_UNLIT_SHARE = 0.9  # of the cells; the rest are the rim between its two blacks
 UNLIT = 7  # a bright level up to which a picture is not dim but black, with noise
 DARK_RANGE = (5, 12)  # grey levels within which that limit stays
 
@@ -81,9 +83,20 @@ def _find_dark(cells: Cells, inside: Flags, calm: int) -> Flags:
     bright = quantile(cells.mean, inside, 0.95)
     if bright < min(calm / NOISE_MARGIN, DARK_LEVEL):
         return inside & (cells.mean < DARK_LEVEL)  # there is more noise than light
+    if bright < NEAR_BLACK and _is_unlit(cells.mean, inside):
+        return inside
     limit = most if bright <= UNLIT else int(min(max(DARK_SHARE * bright, least), most))
     dark = inside & (cells.mean < limit) & (cells.high < DARK_LEVEL)
     return dark & grow(shrink(dark | ~inside)) if dark.any() else dark
+
+
+def _is_unlit(mean: Bytes, inside: Flags) -> bool:
+    """Whether it holds only two plain blacks: an unlit field, and a border too like it to find."""
+    corners = mean[:: len(mean) - 1, :: mean.shape[1] - 1]
+    border, field = int(np.median(corners)), quantile(mean, inside, 0.5)
+    if abs(border - field) <= 2 or np.ptp(corners) > 2 or mean[inside].max() >= NEAR_BLACK:
+        return False
+    return share(near(mean, border, 1) | near(mean, field, 2), inside) > MIN_UNLIT_SHARE
 
 
 def _find_overlays(

@@ -81,7 +81,9 @@ def _at_one_scale(tiles: Tiles, network: Network, scale: int) -> SigmaEstimate:
     telling = evidence[1:] >= min(evidence[1:].max(), 0.5)
     departures = _believed(np.log(sigmas[1:] / sigmas[0])[telling], errors[1:][telling])
     sigma, shares = scale * float(sigmas[0]), tiles.shares[kept][telling]
-    return SigmaEstimate(sigma, (sigma * np.exp(departures)).astype(np.float32), shares / shares.sum())
+    return SigmaEstimate(
+        sigma, (sigma * np.exp(departures)).astype(np.float32), shares / shares.sum()
+    )
 
 
 def _believed(departures: Array, errors: Array) -> Array:
