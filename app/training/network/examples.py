@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from app.arrays import Bytes, Flags, Floats
+from app.blur.area.grid import outline
 from app.regions.network import CELL, NetworkInput, network_input
 from app.regions.scaling import Size, resize
 from app.training.network import looks, scenes
@@ -24,7 +25,7 @@ from app.training.simulation.patterns import PATTERNS
 NATIVE_SIGMA = 0.5  # pixels; what a sharp photo is taken to have
 SHARP_SIGMAS = (0.3, 1.1)  # pixels of added blur that still count as sharp
 BLURRY_SIGMAS = (1.8, 9.0)
-GROUND_SIGMAS = (1.1, 6.0)  # behind a sharp subject, people call even a little blur blurry
+GROUND_SIGMAS = (0.9, 5.0)  # behind a sharp subject, people call even a little blur blurry
 MOTION_SIGMAS = (2.5, 14.0)
 SMALL_SIDE = 200  # pixels; a smaller copy stands for a picture that is small itself
 
@@ -56,22 +57,31 @@ def wholly_blurred(sources: Sources, size: Size, chance: Chance) -> Example:
 def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
     """A real subject before a sharp, defocused or panned scene: only blur tells them apart."""
     subject = _piece(sources, size, chance)
-    ground, blurry = _sharp_scene(sources, subject.pixels.shape[1::-1], chance), subject.blurry
-    match chance.choice(["sharp", "defocused", "panned"], p=[0.35, 0.45, 0.2]):
+    cuts = (scenes.cut(sources.photos, subject.pixels.shape[1::-1], chance) for _ in range(3))
+    ground, blurry = looks.recolour(max(cuts, key=scenes.busy_share), chance), subject.blurry
+    match chance.choice(["sharp", "defocused", "panned"], p=[0.2, 0.6, 0.2]):
         case "sharp":
             blurry = np.zeros_like(blurry)
         case "defocused":
             ground = looks.defocus(ground, chance.scale(*GROUND_SIGMAS), chance)
         case "panned":
             ground = looks.smear(ground, chance.scale(*MOTION_SIGMAS), chance)
-    pixels = scenes.blend(subject.pixels, ground, gaussian_blur(subject.blurry, 0.8))
-    return Example(looks.degrade(pixels, 0.7, chance), blurry)
+    return Example(_before(ground, subject, chance), blurry)
+
+
+def isolated(sources: Sources, size: Size, chance: Chance) -> Example:
+    """A lone subject on a plain ground, which people call blurry, unlike a landscape's sky."""
+    subject = _lone_subject(sources, size, chance)
+    ground = scenes.sky(subject.pixels.shape[1::-1], chance)
+    if chance.happens(0.6):
+        ground[:] = chance.pick([chance.whole(0, 255), chance.integers(0, 256, 3), 0])
+        ground = looks.shade(ground, chance) if chance.happens(0.6) else ground
+    return Example(_before(looks.recolour(ground, chance), subject, chance), subject.blurry)
 
 
 def moving(sources: Sources, size: Size, chance: Chance) -> Example:
     """A real subject smeared across a sharp scene, whose plain parts stay sharp."""
-    pieces = (_piece(sources, size, chance) for _ in range(2))
-    subject = max(pieces, key=lambda piece: piece.blurry.mean())  # the smaller of two
+    subject = _lone_subject(sources, size, chance)
     ground = _sharp_scene(sources, subject.pixels.shape[1::-1], chance)
     opacity = ~subject.blurry
     cut_out = cv2.merge([cv2.copyTo(subject.pixels, opacity), opacity])
@@ -127,6 +137,17 @@ def _piece(sources: Sources, size: Size, chance: Chance) -> Example:
     return Example(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
 
 
+def _lone_subject(sources: Sources, size: Size, chance: Chance) -> Example:
+    """Of three pieces, the one whose sharp part keeps clearest of the sides."""
+    pieces = (_piece(sources, size, chance) for _ in range(3))
+    return max(pieces, key=lambda piece: outline(piece.blurry).mean())
+
+
+def _before(ground: Bytes, subject: Example, chance: Chance) -> Bytes:
+    pixels = scenes.blend(subject.pixels, ground, gaussian_blur(subject.blurry, 0.8))
+    return looks.degrade(pixels, 0.7, chance)
+
+
 def _sharp_scene(sources: Sources, size: Size, chance: Chance) -> Bytes:
     pixels = scenes.cut(sources.photos, size, chance)
     if chance.happens(0.25):
@@ -167,11 +188,12 @@ def _blur_part(
 
 # Each kind's share of the examples.
 KINDS: dict[Callable[[Sources, Size, Chance], Example], float] = {
-    labelled: 0.53,
+    labelled: 0.55,
     wholly_blurred: 0.03,
-    pasted: 0.1,
-    moving: 0.05,
-    photo: 0.18,
+    pasted: 0.08,
+    isolated: 0.025,
+    moving: 0.045,
+    photo: 0.16,
     tissue: 0.11,
 }
 

@@ -38,6 +38,11 @@ def cut(pictures: Sequence[Bytes], size: Size, chance: Chance, zoom: float = 1) 
     return picture[top : top + height, left : left + width].copy()
 
 
+def busy_share(pixels: Bytes) -> float:
+    """How much of a picture has detail that would show a blur."""
+    return float(np.mean(cv2.absdiff(pixels[::8, 1::8], pixels[::8, :-1:8]) > 3))
+
+
 def blend(behind: Bytes, front: Bytes, opacity: Bytes) -> Bytes:
     share = opacity * np.float32(1 / 255)
     return cv2.blendLinear(front, behind, share, 1 - share)
@@ -70,7 +75,7 @@ def under_sky(pixels: Bytes, chance: Chance) -> Bytes:
     height, width = pixels.shape[:2]
     above = np.arange(height, dtype=np.float32)[:, None] < height * _skyline(width, chance)
     opacity = cv2.GaussianBlur(above * np.uint8(255), (3, 3), 0.5)
-    return blend(pixels, _sky((width, height), chance), opacity)
+    return blend(pixels, sky((width, height), chance), opacity)
 
 
 def _skyline(width: int, chance: Chance) -> Floats:
@@ -85,13 +90,13 @@ def _skyline(width: int, chance: Chance) -> Floats:
     return depths
 
 
-def _sky(size: Size, chance: Chance) -> Bytes:
+def sky(size: Size, chance: Chance) -> Bytes:
     width, height = size
     zenith, horizon = np.clip(chance.pick(SKIES) + chance.normal(0, 10, (2, 3)), 0, 255)
     column = np.linspace(zenith, horizon, height).round().astype(np.uint8)
-    sky = cv2.resize(column[:, None], size, interpolation=cv2.INTER_NEAREST)
+    clear = cv2.resize(column[:, None], size, interpolation=cv2.INTER_NEAREST)
     if chance.happens(0.4):
-        return sky
+        return clear
     # Clouds are drawn narrow and then stretched, which flattens them as distance does.
     shape = height // 2, round(width / chance.uniform(2, 7))
     vapour = _fractal(shape, height / chance.uniform(4, 12), chance.uniform(0.4, 0.8), chance)
@@ -100,7 +105,7 @@ def _sky(size: Size, chance: Chance) -> Bytes:
     cover, light = (
         cv2.resize(plane.clip(0, 255).astype(np.uint8), size) for plane in (cover, light)
     )
-    return blend(sky, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), cover)
+    return blend(clear, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), cover)
 
 
 def _fractal(shape: tuple[int, int], period: float, roughness: float, chance: Chance) -> Floats:
