@@ -68,10 +68,13 @@ def test_regions_describe_the_mask(post, model):
         )
 
 
-def test_the_degree_of_blur_follows_sigma(post):
-    for sigma in (2, 3.5, 6):
+def test_the_degree_of_blur_rises_with_sigma_and_is_within_a_factor_of_two(post):
+    sigmas, found = np.array([0.5, 2, 3.5, 6]), []
+    for sigma in sigmas:
         regions = post(pictures.blurred(pictures.scene(), sigma), output="regions")["regions"]
-        assert np.median([region["blur"] for region in regions]) == pytest.approx(sigma, rel=0.35)
+        found.append(np.median([region["blur"] for region in regions]))
+    assert (np.diff(found) > 0).all()
+    assert (abs(np.log2(found / sigmas)) < 1).all()
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -74,7 +74,8 @@ def isolated(sources: Sources, size: Size, chance: Chance) -> Example:
     subject = _lone_subject(sources, size, chance)
     ground = scenes.sky(subject.pixels.shape[1::-1], chance)
     if chance.happens(0.6):
-        ground[:] = chance.pick([chance.whole(0, 255), chance.integers(0, 256, 3), 0])
+        grey, colour = np.full(3, chance.whole(0, 255)), chance.integers(0, 256, 3)
+        ground[:] = chance.pick([grey, colour, 0 * grey])
         ground = looks.shade(ground, chance) if chance.happens(0.6) else ground
     return Example(_before(looks.recolour(ground, chance), subject, chance), subject.blurry)
 
