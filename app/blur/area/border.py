@@ -7,7 +7,17 @@ import numpy as np
 
 from app.arrays import Bytes, Flags
 from app.blur.area.cells import Cells
-from app.blur.area.grid import count, grow, has_relief, islands, near, outline, share, shrink
+from app.blur.area.grid import (
+    corners,
+    count,
+    grow,
+    has_relief,
+    islands,
+    near,
+    outline,
+    share,
+    shrink,
+)
 
 TOLERANCE = 4  # grey levels by which a border's cells may differ
 DARK_LEVEL = 40  # a border up to this grey level is black to the eye
@@ -36,7 +46,7 @@ class Border:
     def is_scope(self) -> bool:
         """Whether it is black and cuts the field's corners, as a letterbox or a mount does not."""
         left, top, width, height = cv2.boundingRect((~self.outside).view(np.uint8))
-        cut = _corners(self.outside[top : top + height, left : left + width])
+        cut = count(corners(self.outside[top : top + height, left : left + width]))
         return self.level < DARK_LEVEL and cut >= 2
 
 
@@ -54,7 +64,7 @@ def find_border(cells: Cells) -> Border | None:
 def _outside(cells: Cells, level: int) -> Flags | None:
     dark = level < DARK_LEVEL
     plain = near(cells.mean, level, TOLERANCE)
-    if _corners(plain) < 2:
+    if count(corners(plain)) < 2:
         return None
     shows = (cells.low <= min(level + TOLERANCE, 255)) & (cells.high >= max(level - TOLERANCE, 0))
     ground = plain | (shows & (cells.high - cells.low > RIM_CONTRAST)) if dark else plain
@@ -73,10 +83,6 @@ def _outside(cells: Cells, level: int) -> Flags | None:
     return ~hull if share(outside, hull) > MAX_NOTCH_SHARE else outside
 
 
-def _corners(flags: Flags) -> int:
-    return count(flags[:: max(len(flags) - 1, 1), :: max(flags.shape[1] - 1, 1)])
-
-
 def _frames(hull: Flags, mean: Bytes, level: int, plain: Flags) -> bool:
     """Whether this is a field in a border, and not a subject before a wall or the night."""
     if count(plain & hull) >= MAX_INNER_GROUND * count(~hull):
@@ -85,7 +91,7 @@ def _frames(hull: Flags, mean: Bytes, level: int, plain: Flags) -> bool:
         return False
     step, core = MIN_RIM_STEP if level < DARK_LEVEL else MIN_LIGHT_RIM_STEP, shrink(hull)
     tightness = share(~near(mean, level, step), core & ~shrink(core))
-    if tightness < (MIN_TIGHTNESS if _corners(~hull) > 2 else MIN_ONE_SIDED_TIGHTNESS):
+    if tightness < (MIN_TIGHTNESS if count(~corners(hull)) > 2 else MIN_ONE_SIDED_TIGHTNESS):
         return False
     left, top, width, height = cv2.boundingRect(hull.view(np.uint8))
     field = hull[top : top + height, left : left + width]

@@ -163,6 +163,10 @@ def near(grid: Bytes, level: int, tolerance: int) -> Flags:
     return flags.reshape(grid.shape)
 
 
+def corners(grid: Array) -> Array:
+    return grid[:: max(len(grid) - 1, 1), :: max(grid.shape[1] - 1, 1)]
+
+
 def outline(grid: Array) -> Array:
     """The entries along a grid's four sides."""
     return np.concatenate([grid[0], grid[-1], grid[:, 0], grid[:, -1]])

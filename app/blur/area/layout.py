@@ -7,7 +7,7 @@ import numpy as np
 from app.arrays import Bytes, Flags
 from app.blur.area.border import DARK_LEVEL, Border, find_border
 from app.blur.area.cells import Cells, survey
-from app.blur.area.grid import grow, has_relief, near, outline, quantile, share, shrink
+from app.blur.area.grid import corners, grow, has_relief, near, outline, quantile, share, shrink
 from app.blur.area.marks import BLOWN, Marks, find_marks
 from app.blur.area.panels import Panel, find_bars, find_panels
 
@@ -92,9 +92,9 @@ def _find_dark(cells: Cells, inside: Flags, calm: int) -> Flags:
 
 def _is_unlit(mean: Bytes, inside: Flags) -> bool:
     """Whether it holds only two plain blacks: an unlit field, and a border too like it to find."""
-    corners = mean[:: len(mean) - 1, :: mean.shape[1] - 1]
-    border, field = int(np.median(corners)), quantile(mean, inside, 0.5)
-    if abs(border - field) <= 2 or np.ptp(corners) > 2 or mean[inside].max() >= NEAR_BLACK:
+    ends = corners(mean)
+    border, field = int(np.median(ends)), quantile(mean, inside, 0.5)
+    if abs(border - field) <= 2 or np.ptp(ends) > 2 or mean[inside].max() >= NEAR_BLACK:
         return False
     return share(near(mean, border, 1) | near(mean, field, 2), inside) > MIN_UNLIT_SHARE
 
