@@ -15,16 +15,15 @@ def configure() -> None:
         os.environ.setdefault(pool, "1")
     # ONNX Runtime otherwise reports its use to Microsoft.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    if sys.platform == "linux":
-        _keep_freed_memory()
+    keep_freed_memory(64)
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory(mebibytes: int) -> None:
     """Reuse each frame's buffers: faulting them in anew costs about 2 ms at 1080p.
 
     With few arenas, what is kept stays small however many threads there are.
     """
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_MMAP_THRESHOLD, 32 * _MIB)
-        mallopt(_TRIM_THRESHOLD, 64 * _MIB)
+        mallopt(_TRIM_THRESHOLD, mebibytes * _MIB)
         mallopt(_ARENA_MAX, 2)

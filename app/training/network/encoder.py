@@ -9,6 +9,14 @@ PRETRAINED = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 CHANNELS = (32, 64, 96, 128)  # of the four stages, at strides 4, 8, 16 and 32
 
 
+class Depthwise(nn.Conv2d):
+    """Always in single precision: in bfloat16, its gradients take up to ten times as long."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        with torch.autocast("cpu", enabled=False):
+            return super().forward(features.float()).to(features.dtype)
+
+
 def convolution(
     inputs: int,
     outputs: int,
@@ -20,8 +28,9 @@ def convolution(
     norm: str = "bn",
 ) -> nn.Module:
     """Convolution, batch norm and, unless `linear`, ReLU."""
+    kind = Depthwise if groups > 1 else nn.Conv2d
     layers = OrderedDict(
-        conv=nn.Conv2d(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
+        conv=kind(inputs, outputs, size, stride, size // 2, groups=groups, bias=False)
     )
     layers[norm] = nn.BatchNorm2d(outputs)
     if not linear:
@@ -72,6 +81,7 @@ class Encoder(nn.Module):
             ],
         ]
         self.blocks = nn.ModuleList(nn.Sequential(*stage) for stage in stages)
+        self.blocks[0].requires_grad_(False)  # training it takes time and gains nothing
 
     @torch.no_grad()
     def stem(self, colours: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from app.parallel import cores, parallel_map
+from app.process import keep_freed_memory
 from app.progress import track
 from app.regions.scaling import Size
 from app.training.mask.metrics import BETA_SQUARED
@@ -23,15 +24,16 @@ ENCODER_RATE = 1.8e-4  # at 7e-4 the pretrained features are lost
 DECODER_RATE = 2.5e-3
 WARM_UP = 60  # steps
 FROZEN_NORMS = 0.15  # the last share of the steps, when batch norm behaves as it will in serving
-SIGMA_WEIGHT = 0.3
 F_WEIGHT = 0.5
 F_SLACK = 0.15  # of a picture, counted as rightly marked, so that F exists where nothing is blurry
 REPORT_EVERY = 500  # steps
+FAST_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # elsewhere it is emulated
 
 
 def fit(network: BlurNetwork, sources: Sources, steps: int, seed: int) -> Iterator[float]:
     """Train in place, and pause now and then to give the recent loss."""
     torch.set_num_threads(cores())
+    keep_freed_memory(2000)  # MiB: a whole step's buffers
     network.to(memory_format=torch.channels_last)
     decoder = [part for name, part in network.named_parameters() if not name.startswith("encoder")]
     groups = [
@@ -47,7 +49,9 @@ def fit(network: BlurNetwork, sources: Sources, steps: int, seed: int) -> Iterat
     for step in track(range(steps), "Training"):
         network.train(step < steps * (1 - FROZEN_NORMS))
         colours, detail, targets = _batch(sources, seed, step)
-        loss = _loss(network(colours, detail), targets)
+        with torch.autocast("cpu", torch.bfloat16, enabled=FAST_BFLOAT16):
+            output = network(colours, detail)
+        loss = _loss(output.float(), targets)
         optimizer.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True)
@@ -82,4 +86,4 @@ def _loss(output: Tensor, targets: Tensor) -> Tensor:
     f_measure = (hits + F_SLACK) / (share(BETA_SQUARED * blurry + marked) + F_SLACK)
     sigma_error = ((log_sigma - true_log_sigma).abs() * sigma_weight).mean()
     mask_error = share(entropy + (marked - blurry).abs()) + F_WEIGHT * (1 - f_measure)
-    return mask_error.mean() + SIGMA_WEIGHT * sigma_error
+    return mask_error.mean() + sigma_error
