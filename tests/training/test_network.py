@@ -4,7 +4,7 @@ import pytest
 
 from app.regions.network import CELL, DETAIL_CHANNELS, network_input
 from app.store.onnx_model import OnnxModel
-from app.training.network import examples, scenes
+from app.training.network import examples, lookalikes
 from app.training.network.sources import Sources, find_photos
 from app.training.simulation.chance import Chance
 from tests import pictures
@@ -31,8 +31,16 @@ def test_what_an_example_calls_blurry_has_less_detail(kind):
 def test_a_sky_replaces_only_the_top_of_a_scene():
     scene = pictures.scene(200, 300)
     for seed in range(12):
-        changed = (scenes.under_sky(scene, Chance(seed)) != scene).any(axis=2)
+        changed = (lookalikes.under_sky(scene, Chance(seed)) != scene).any(axis=2)
         assert changed[0].mean() > 0.8 > 0.2 > changed[-1].mean()
+
+
+def test_a_surface_hides_a_side_of_a_scene_and_leaves_the_rest():
+    scene = pictures.scene(200, 300)
+    for seed in range(12):
+        changed = (lookalikes.with_surface(scene, Chance(seed)) != scene).any(axis=2)
+        sides = [side.mean() for side in (changed[0], changed[-1], changed[:, 0], changed[:, -1])]
+        assert max(sides) > 0.8 > 0.2 > min(sides)
 
 
 def test_a_seed_gives_the_same_example():

@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 
 from app.arrays import Bytes, Flags, Floats
-from app.blur.area.grid import outline
 from app.regions.network import CELL, NetworkInput, network_input
 from app.regions.scaling import Size, resize
-from app.training.network import looks, scenes
+from app.training.network import lookalikes, looks, scenes
+from app.training.network.pieces import SMALL_SIDE, Piece, any_piece, lone_subject, sharpest_piece
 from app.training.network.sources import Sources
 from app.training.simulation.chance import Chance
 from app.training.simulation.defects import gaussian_blur, to_bytes
@@ -24,10 +24,17 @@ from app.training.simulation.patterns import PATTERNS
 
 NATIVE_SIGMA = 0.5  # pixels; what a sharp photo is taken to have
 SHARP_SIGMAS = (0.3, 1.1)  # pixels of added blur that still count as sharp
-BLURRY_SIGMAS = (1.8, 9.0)
+BLURRY_SIGMAS = (1.2, 9.0)
+SURELY_BLURRY = 1.8  # pixels; an example with less blur teaches σ alone
 GROUND_SIGMAS = (0.9, 5.0)  # behind a sharp subject, people call even a little blur blurry
 MOTION_SIGMAS = (2.5, 14.0)
-SMALL_SIDE = 200  # pixels; a smaller copy stands for a picture that is small itself
+# The share of sharp scenes that get each.
+LOOKALIKES = {
+    lookalikes.with_surface: 0.3,
+    lookalikes.under_sky: 0.25,
+    lookalikes.with_glare: 0.08,
+    looks.shade: 0.15,
+}
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,11 @@ class Example:
     blurry: Bytes  # 255 where it is
     sigmas: tuple[float, float] | None = None  # of the sharp and the blurry part, where known
     hidden: Flags | None = None  # where the labels don't count
+    doubtful: bool = False  # whether the blurry part might as well be called sharp
 
 
 def labelled(sources: Sources, size: Size, chance: Chance) -> Example:
-    piece = _piece(sources, size, chance)
+    piece = any_piece(sources.labelled, size, chance)
     pixels = piece.pixels
     if chance.happens(0.15):
         scale = chance.uniform(0.7, 1.9)
@@ -47,19 +55,25 @@ def labelled(sources: Sources, size: Size, chance: Chance) -> Example:
     return Example(looks.degrade(pixels, 0.2, chance), piece.blurry)
 
 
+def mostly_sharp(sources: Sources, size: Size, chance: Chance) -> Example:
+    """Real roads, walls and skies that people call sharp, with little or no blur beside them."""
+    piece = sharpest_piece(sources.labelled, size, chance)
+    return Example(looks.degrade(piece.pixels, 0.3, chance), piece.blurry)
+
+
 def wholly_blurred(sources: Sources, size: Size, chance: Chance) -> Example:
     """A subject that is sharper than its ground, but not sharp."""
-    piece = _piece(sources, size, chance)
+    piece = any_piece(sources.labelled, size, chance)
     pixels = looks.blur(piece.pixels, chance.scale(2.2, 6), chance)
     return Example(looks.degrade(pixels, 0.6, chance), np.full_like(piece.blurry, 255))
 
 
 def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
     """A real subject before a sharp, defocused or panned scene: only blur tells them apart."""
-    subject = _piece(sources, size, chance)
-    cuts = (scenes.cut(sources.photos, subject.pixels.shape[1::-1], chance) for _ in range(3))
-    ground, blurry = looks.recolour(max(cuts, key=scenes.busy_share), chance), subject.blurry
-    match chance.choice(["sharp", "defocused", "panned"], p=[0.2, 0.6, 0.2]):
+    subject = any_piece(sources.labelled, size, chance)
+    grounds = (_sharp_scene(sources, subject.pixels.shape[1::-1], chance) for _ in range(2))
+    ground, blurry = max(grounds, key=scenes.busy_share), subject.blurry
+    match chance.choice(["sharp", "defocused", "panned"], p=[0.35, 0.45, 0.2]):
         case "sharp":
             blurry = np.zeros_like(blurry)
         case "defocused":
@@ -69,10 +83,19 @@ def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
     return Example(_before(ground, subject, chance), blurry)
 
 
+def crowded(sources: Sources, size: Size, chance: Chance) -> Example:
+    """A real subject in another real picture, whose blur is that of a real lens."""
+    piece = any_piece(sources.labelled, size, chance)
+    subject = lone_subject(sources.labelled, size, chance)
+    room = piece.blurry.shape[::-1]
+    subject = Piece(resize(subject.pixels, room), resize(subject.blurry, room))
+    return Example(_before(piece.pixels, subject, chance), cv2.min(piece.blurry, subject.blurry))
+
+
 def isolated(sources: Sources, size: Size, chance: Chance) -> Example:
     """A lone subject on a plain ground, which people call blurry, unlike a landscape's sky."""
-    subject = _lone_subject(sources, size, chance)
-    ground = scenes.sky(subject.pixels.shape[1::-1], chance)
+    subject = lone_subject(sources.labelled, size, chance)
+    ground = lookalikes.sky(subject.pixels.shape[1::-1], chance)
     if chance.happens(0.6):
         grey, colour = np.full(3, chance.whole(0, 255)), chance.integers(0, 256, 3)
         ground[:] = chance.pick([grey, colour, 0 * grey])
@@ -82,7 +105,7 @@ def isolated(sources: Sources, size: Size, chance: Chance) -> Example:
 
 def moving(sources: Sources, size: Size, chance: Chance) -> Example:
     """A real subject smeared across a sharp scene, whose plain parts stay sharp."""
-    subject = _lone_subject(sources, size, chance)
+    subject = lone_subject(sources.labelled, size, chance)
     ground = _sharp_scene(sources, subject.pixels.shape[1::-1], chance)
     opacity = ~subject.blurry
     cut_out = cv2.merge([cv2.copyTo(subject.pixels, opacity), opacity])
@@ -118,41 +141,17 @@ def tissue(sources: Sources, size: Size, chance: Chance) -> Example:
     return _blur_part(sources, pixels, chance, extents=(0.25, 0.15, 0.6), overlaid=0.6)
 
 
-def _piece(sources: Sources, size: Size, chance: Chance) -> Example:
-    """Of a picture with a person's mask, recoloured. Most pieces are nearly the whole."""
-    pixels, blurry = chance.pick(sources.labelled)
-    if (pixels.shape[0] > pixels.shape[1]) != (size[1] > size[0]) and chance.happens(0.6):
-        pixels, blurry = cv2.transpose(pixels), cv2.transpose(blurry)
-    room = np.array(pixels.shape[1::-1])
-    zoom = min((room / size).min(), 2 if min(size) < SMALL_SIDE else 4)
-    zoom *= 1 - 0.4 * chance.random() ** 2
-    width, height = np.minimum(np.int32(zoom * chance.uniform(0.87, 1.2, 2) * size), room)
-    left, top = chance.integers(room - (width, height) + 1)
-    window = np.s_[top : top + height, left : left + width]
-    pixels, blurry = pixels[window], blurry[window]
-    for axis, probability in ((1, 0.5), (0, 0.08)):
-        if chance.happens(probability):
-            pixels, blurry = cv2.flip(pixels, axis), cv2.flip(blurry, axis)
-    if chance.happens(0.25):
-        pixels = cv2.transform(pixels, chance.permutation(np.eye(3)))
-    return Example(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
-
-
-def _lone_subject(sources: Sources, size: Size, chance: Chance) -> Example:
-    """Of three pieces, the one whose sharp part keeps clearest of the sides."""
-    pieces = (_piece(sources, size, chance) for _ in range(3))
-    return max(pieces, key=lambda piece: outline(piece.blurry).mean())
-
-
-def _before(ground: Bytes, subject: Example, chance: Chance) -> Bytes:
+def _before(ground: Bytes, subject: Piece, chance: Chance) -> Bytes:
     pixels = scenes.blend(subject.pixels, ground, gaussian_blur(subject.blurry, 0.8))
     return looks.degrade(pixels, 0.7, chance)
 
 
 def _sharp_scene(sources: Sources, size: Size, chance: Chance) -> Bytes:
-    pixels = scenes.cut(sources.photos, size, chance)
-    if chance.happens(0.25):
-        pixels = scenes.under_sky(pixels, chance)
+    zoom = chance.uniform(0.85, 1.5) if chance.happens(0.5) else 1
+    pixels = scenes.cut(sources.photos, size, chance, zoom)
+    for add, probability in LOOKALIKES.items():
+        if chance.happens(probability):
+            pixels = add(pixels, chance)
     return looks.recolour(pixels, chance, 1.3)
 
 
@@ -184,18 +183,21 @@ def _blur_part(
             pixels = scenes.blend(pixels, looks.blur(pixels, strong, chance), opacity)
     hidden = add_overlays(pixels, chance) if chance.happens(overlaid) else None
     sigmas = (math.hypot(slight, NATIVE_SIGMA), math.hypot(strong, NATIVE_SIGMA))
-    return Example(looks.degrade(pixels, 0.6, chance), blurry, sigmas, hidden)
+    pixels = looks.degrade(pixels, 0.6, chance)
+    return Example(pixels, blurry, sigmas, hidden, doubtful=strong < SURELY_BLURRY)
 
 
 # Each kind's share of the examples.
 KINDS: dict[Callable[[Sources, Size, Chance], Example], float] = {
-    labelled: 0.55,
+    labelled: 0.42,
+    mostly_sharp: 0.04,
+    crowded: 0.11,
     wholly_blurred: 0.03,
     pasted: 0.08,
     isolated: 0.025,
     moving: 0.045,
-    photo: 0.16,
-    tissue: 0.11,
+    photo: 0.15,
+    tissue: 0.1,
 }
 
 
@@ -210,5 +212,7 @@ def draw(sources: Sources, size: Size, chance: Chance) -> tuple[NetworkInput, Fl
     if example.sigmas:
         targets[2] = np.interp(targets[0], (0, 1), np.log(example.sigmas))
         targets[3] = targets[1]
+    if example.doubtful:
+        targets[1] *= 1 - targets[0]
     luma = cv2.cvtColor(example.pixels, cv2.COLOR_RGB2GRAY)
     return network_input(example.pixels, luma, size), targets

@@ -12,6 +12,7 @@ IMAGENET_MEAN = (123.7, 116.3, 103.5)  # grey levels
 IMAGENET_SPREAD = (58.4, 57.1, 57.4)
 DETAIL_WIDTHS = (24, 32, 32, 32)  # channels of the detail branch, from fine to coarse
 WIDTHS = (16, 48, 64, 96)  # channels of the pyramid, from fine to coarse
+SIGMA_WIDTH = 48  # channels
 HEADS = 4
 DROPOUT = 0.1  # of the encoder's channels
 
@@ -64,8 +65,14 @@ class BlurNetwork(nn.Module):
             _separable(width, finer, 3 if width <= WIDTHS[1] else 5)
             for width, finer in zip(WIDTHS, (WIDTHS[0], *WIDTHS), strict=False)
         )
-        self.head = nn.Conv2d(WIDTHS[0], 2, 1)
-        self.coarse_head = nn.Conv2d(WIDTHS[1], 2, 1)
+        self.head = nn.Conv2d(WIDTHS[0], 1, 1)
+        self.coarse_head = nn.Conv2d(WIDTHS[1], 1, 1)
+        # σ has layers of its own: on the mask's, it leaps where sharp turns to blurry.
+        self.sigma_head = nn.Sequential(
+            convolution(WIDTHS[2] + CHANNELS[2] + DETAIL_WIDTHS[2], SIGMA_WIDTH),
+            _separable(SIGMA_WIDTH, SIGMA_WIDTH, 5),
+            nn.Conv2d(SIGMA_WIDTH, 1, 1),
+        )
 
     def forward(self, colours: Tensor, detail: Tensor) -> Tensor:
         scaled = (colours.permute(0, 3, 1, 2).float() - self.mean) * self.gain
@@ -75,12 +82,14 @@ class BlurNetwork(nn.Module):
             levels.append(torch.cat([self.dropout(seen), detail], 1))
 
         features = _enlarge(self.merges[3](self.context(self.sides[3](levels[3]))))
+        log_sigma = _enlarge(self.sigma_head(torch.cat([features, levels[2]], 1)), 4)
         features = _enlarge(self.merges[2](features + self.sides[2](levels[2])))
         # The finer levels only correct the coarse answer, which speeds up learning.
         coarse = _enlarge(self.coarse_head(features))
         features = _enlarge(self.merges[1](features + self.sides[1](levels[1])))
-        return coarse + self.head(self.merges[0](features + self.sides[0](levels[0])))
+        odds = coarse + self.head(self.merges[0](features + self.sides[0](levels[0])))
+        return torch.cat([odds, log_sigma], 1)
 
 
-def _enlarge(features: Tensor) -> Tensor:
-    return nn.functional.interpolate(features, scale_factor=2, mode="bilinear")
+def _enlarge(features: Tensor, times: int = 2) -> Tensor:
+    return nn.functional.interpolate(features, scale_factor=times, mode="bilinear")

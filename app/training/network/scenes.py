@@ -1,4 +1,4 @@
-"""What a made-up scene shows: pieces of sharp pictures, skies, and the parts to blur."""
+"""What a made-up scene shows: pieces of sharp pictures, and the parts to blur."""
 
 import math
 from collections.abc import Sequence
@@ -6,19 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from app.arrays import Bytes, Floats
+from app.arrays import Bytes
 from app.regions.scaling import Size
 from app.training.simulation.chance import Chance
-
-# A sky's colour overhead and at the horizon.
-SKIES = (
-    ((70, 120, 200), (175, 205, 230)),
-    ((35, 70, 150), (110, 155, 210)),
-    ((150, 160, 175), (215, 218, 222)),
-    ((235, 240, 248), (252, 252, 252)),
-    ((85, 105, 160), (240, 185, 140)),
-    ((10, 14, 32), (45, 50, 80)),
-)
 
 
 def cut(pictures: Sequence[Bytes], size: Size, chance: Chance, zoom: float = 1) -> Bytes:
@@ -68,47 +58,3 @@ def part(size: Size, masks: Sequence[Bytes], chance: Chance) -> Bytes:
         case _:
             plane = cv2.resize(chance.pick(masks), size)
     return plane if chance.happens(0.6) else ~plane
-
-
-def under_sky(pixels: Bytes, chance: Chance) -> Bytes:
-    """Replace what lies above a crisp skyline. A sky is soft, but it is not out of focus."""
-    height, width = pixels.shape[:2]
-    above = np.arange(height, dtype=np.float32)[:, None] < height * _skyline(width, chance)
-    opacity = cv2.GaussianBlur(above * np.uint8(255), (3, 3), 0.5)
-    return blend(pixels, sky((width, height), chance), opacity)
-
-
-def _skyline(width: int, chance: Chance) -> Floats:
-    """Each column's depth of sky, as a share of the height: hills, with or without buildings."""
-    hills = chance.scale(0.004, 0.1) * _fractal((1, width), width / 2, 0.6, chance)[0]
-    depths = chance.uniform(0.15, 0.7) + hills
-    for _ in range(chance.pick([0, 0, 1, 3, 12])):
-        left, span = chance.whole(0, width), round(width * chance.scale(0.02, 0.4))
-        roof = chance.pick([0, chance.uniform(0, 0.2)]) * abs(np.linspace(-1, 1, span))
-        building = depths[left : left + span]
-        building[:] = np.minimum(building, chance.uniform(0.03, 0.5) + roof[: len(building)])
-    return depths
-
-
-def sky(size: Size, chance: Chance) -> Bytes:
-    width, height = size
-    zenith, horizon = np.clip(chance.pick(SKIES) + chance.normal(0, 10, (2, 3)), 0, 255)
-    column = np.linspace(zenith, horizon, height).round().astype(np.uint8)
-    clear = cv2.resize(column[:, None], size, interpolation=cv2.INTER_NEAREST)
-    if chance.happens(0.4):
-        return clear
-    # Clouds are drawn narrow and then stretched, which flattens them as distance does.
-    shape = height // 2, round(width / chance.uniform(2, 7))
-    vapour = _fractal(shape, height / chance.uniform(4, 12), chance.uniform(0.4, 0.8), chance)
-    cover = chance.scale(25, 400) * (vapour + chance.uniform(-1, 0.7))
-    light = chance.uniform(170, 255) - chance.uniform(0, 25) * vapour
-    cover, light = (
-        cv2.resize(plane.clip(0, 255).astype(np.uint8), size) for plane in (cover, light)
-    )
-    return blend(clear, cv2.cvtColor(light, cv2.COLOR_GRAY2RGB), cover)
-
-
-def _fractal(shape: tuple[int, int], period: float, roughness: float, chance: Chance) -> Floats:
-    """Hills on hills, each `roughness` times as high as the last and half as wide."""
-    octaves = range(max(int(math.log2(period)), 1))
-    return np.sum([roughness**step * chance.swell(shape, period / 2**step) for step in octaves], 0)
