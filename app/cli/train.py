@@ -26,7 +26,7 @@ from app.defaults import (
 )
 
 NO_PROFILE = "none"
-NETWORK_STEPS = 24_000
+NETWORK_STEPS = 20_000
 
 
 def sigma(

@@ -26,7 +26,7 @@ NATIVE_SIGMA = 0.5  # pixels; what a sharp photo is taken to have
 SHARP_SIGMAS = (0.3, 1.1)  # pixels of added blur that still count as sharp
 BLURRY_SIGMAS = (1.2, 9.0)
 SURELY_BLURRY = 1.8  # pixels; an example with less blur teaches σ alone
-GROUND_SIGMAS = (1.1, 5.0)  # behind a sharp subject, people call even a little blur blurry
+GROUND_SIGMAS = (0.9, 5.0)  # behind a sharp subject, people call even a little blur blurry
 MOTION_SIGMAS = (2.5, 14.0)
 # The share of sharp scenes that get each.
 LOOKALIKES = {
@@ -71,10 +71,11 @@ def wholly_blurred(sources: Sources, size: Size, chance: Chance) -> Example:
 def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
     """A real subject before a sharp, defocused or panned scene: only blur tells them apart."""
     subject = any_piece(sources.labelled, size, chance)
-    ground, blurry = _ground(sources, subject.pixels.shape[1::-1], chance), subject.blurry
-    match chance.choice(["sharp", "defocused", "panned"], p=[0.45, 0.37, 0.18]):
+    grounds = (_sharp_scene(sources, subject.pixels.shape[1::-1], chance) for _ in range(2))
+    ground, blurry = max(grounds, key=scenes.busy_share), subject.blurry
+    match chance.choice(["sharp", "defocused", "panned"], p=[0.35, 0.45, 0.2]):
         case "sharp":
-            ground, blurry = gaussian_blur(ground, chance.uniform(0, 0.7)), np.zeros_like(blurry)
+            blurry = np.zeros_like(blurry)
         case "defocused":
             ground = looks.defocus(ground, chance.scale(*GROUND_SIGMAS), chance)
         case "panned":
@@ -83,8 +84,8 @@ def pasted(sources: Sources, size: Size, chance: Chance) -> Example:
 
 
 def crowded(sources: Sources, size: Size, chance: Chance) -> Example:
-    """A real subject in another real picture, whose blur and plain parts are real too."""
-    piece = (sharpest_piece if chance.happens(0.25) else any_piece)(sources.labelled, size, chance)
+    """A real subject in another real picture, whose blur is that of a real lens."""
+    piece = any_piece(sources.labelled, size, chance)
     subject = lone_subject(sources.labelled, size, chance)
     room = piece.blurry.shape[::-1]
     subject = Piece(resize(subject.pixels, room), resize(subject.blurry, room))
@@ -145,18 +146,9 @@ def _before(ground: Bytes, subject: Piece, chance: Chance) -> Bytes:
     return looks.degrade(pixels, 0.7, chance)
 
 
-def _ground(sources: Sources, size: Size, chance: Chance) -> Bytes:
-    """Sharp, and with enough detail to show it, even if that is only the grain of a desk."""
-    if chance.happens(0.2):
-        return lookalikes.boards(size, chance)
-    ground = max((_sharp_scene(sources, size, chance) for _ in range(2)), key=scenes.busy_share)
-    return looks.soften_contrast(ground, chance) if chance.happens(0.2) else ground
-
-
 def _sharp_scene(sources: Sources, size: Size, chance: Chance) -> Bytes:
     zoom = chance.uniform(0.85, 1.5) if chance.happens(0.5) else 1
     pixels = scenes.cut(sources.photos, size, chance, zoom)
-    pixels = looks.swap_colours(pixels, chance)
     for add, probability in LOOKALIKES.items():
         if chance.happens(probability):
             pixels = add(pixels, chance)
@@ -197,14 +189,14 @@ def _blur_part(
 
 # Each kind's share of the examples.
 KINDS: dict[Callable[[Sources, Size, Chance], Example], float] = {
-    labelled: 0.41,
+    labelled: 0.42,
     mostly_sharp: 0.04,
     crowded: 0.11,
     wholly_blurred: 0.03,
-    pasted: 0.1,
+    pasted: 0.08,
     isolated: 0.025,
     moving: 0.045,
-    photo: 0.14,
+    photo: 0.15,
     tissue: 0.1,
 }
 

@@ -40,7 +40,7 @@ def fit(network: BlurNetwork, sources: Sources, steps: int, seed: int) -> Iterat
         {"params": network.encoder.parameters(), "lr": ENCODER_RATE},
         {"params": decoder, "lr": DECODER_RATE},
     ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer,
         lambda step: min(1, (step + 1) / WARM_UP) * (1 + math.cos(math.pi * step / steps)) / 2,

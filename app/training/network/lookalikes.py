@@ -51,15 +51,15 @@ def wall(size: Size, chance: Chance) -> Bytes:
 
 
 def boards(size: Size, chance: Chance) -> Bytes:
-    """A desk, planks or blinds. They have streaks, as motion leaves, but crisp grain and seams."""
+    """Planks, siding or blinds. They have streaks, as motion leaves, but crisp seams and joints."""
     side = math.ceil(math.hypot(*size))
-    pitch = chance.whole(8, 90) if chance.happens(0.7) else side
+    pitch = chance.whole(8, 90)
     board, depth = np.divmod(np.arange(side), pitch)
     tones = chance.uniform(70, 220) + chance.scale(2, 30) * chance.normal(size=side)
     profile = tones[board] + chance.normal(0, 25) * depth / pitch
     profile[depth < chance.whole(1, 3)] *= chance.uniform(0.2, 0.8)
-    streaks = chance.standard_normal((side, round(chance.scale(5, 200))), np.float32)
-    luma = np.float32(profile)[:, None] + chance.scale(1.5, 12) * cv2.resize(streaks, (side, side))
+    streaks = chance.standard_normal((side, chance.whole(3, 60)), np.float32)
+    luma = np.float32(profile)[:, None] + chance.scale(0.5, 12) * cv2.resize(streaks, (side, side))
     for _ in range(chance.pick([0, 4, 20])):
         left, top = chance.whole(0, side), chance.whole(0, side // pitch) * pitch
         luma[top : top + chance.pick([pitch, pitch, 3]), left : left + 2] *= 0.5

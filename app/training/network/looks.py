@@ -41,11 +41,6 @@ def recolour(pixels: Bytes, chance: Chance, strength: float = 1) -> Bytes:
     return cv2.transform(pixels, np.hstack([np.exp(strength * exposure) * mix, lift]))
 
 
-def swap_colours(pixels: Bytes, chance: Chance) -> Bytes:
-    """Now and then, so that a picture is harder to learn by heart."""
-    return cv2.transform(pixels, chance.permutation(np.eye(3))) if chance.happens(0.25) else pixels
-
-
 def soften_contrast(pixels: Bytes, chance: Chance) -> Bytes:
     """Fade the texture but keep it crisp, as on smooth tissue that is in focus."""
     size = pixels.shape[1::-1]

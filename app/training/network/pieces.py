@@ -36,13 +36,11 @@ def any_piece(
     left, top = chance.integers(room - (width, height) + 1)
     window = np.s_[top : top + height, left : left + width]
     pixels, blurry = pixels[window], blurry[window]
-    if not close and chance.happens(0.25):
-        degrees = chance.normal(0, 12)
-        pixels, blurry = _tilted(pixels, degrees), _tilted(blurry, degrees)
     for axis, probability in ((1, 0.5), (0, 0.08)):
         if chance.happens(probability):
             pixels, blurry = cv2.flip(pixels, axis), cv2.flip(blurry, axis)
-    pixels = looks.swap_colours(pixels, chance)
+    if chance.happens(0.25):
+        pixels = cv2.transform(pixels, chance.permutation(np.eye(3)))
     return Piece(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
 
 
@@ -56,11 +54,3 @@ def sharpest_piece(pictures: Sequence[Labelled], size: Size, chance: Chance) -> 
     """Of a dozen close pieces, the one with the least blur."""
     pieces = (any_piece(pictures, size, chance, close=True) for _ in range(12))
     return min(pieces, key=lambda piece: cv2.mean(piece.blurry)[0])
-
-
-def _tilted(pixels: Bytes, degrees: float) -> Bytes:
-    height, width = pixels.shape[:2]
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
-    return cv2.warpAffine(
-        pixels, turn, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT
-    )
