@@ -68,13 +68,14 @@ def test_regions_describe_the_mask(post, model):
         )
 
 
-def test_the_degree_of_blur_rises_with_sigma_and_is_within_a_factor_of_two(post):
+def test_the_degree_of_blur_rises_with_sigma_and_is_near_it(post):
     sigmas, found = np.array([0.5, 2, 3.5, 6]), []
     for sigma in sigmas:
         regions = post(pictures.blurred(pictures.scene(), sigma), output="regions")["regions"]
         found.append(np.median([region["blur"] for region in regions]))
     assert (np.diff(found) > 0).all()
-    assert (abs(np.log2(found / sigmas)) < 1).all()
+    assert found[0] < 1
+    np.testing.assert_allclose(found[1:], sigmas[1:], rtol=0.25)
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -24,8 +24,11 @@ from app.training.mask.samples import Samples
 BAGS = 10  # as in Quinlan's "Bagging, boosting, and C4.5"
 FEWEST_REGIONS = 10  # of each class
 # Multiplies the logistic log-odds, which moves no outline. Calibrated odds give a hedging map;
-# these give a third less absolute error and, at 0.9, still mark only 3% of sharp validation pixels.
+# these give a third less absolute error and, at 0.9, still mark few sharp pixels.
 BOLDNESS = 4
+# What a sharp region weighs in the logistic fit. Labelled sets have blur in every picture, which
+# makes it seem likelier than it is.
+SHARP_WEIGHT = 1.5
 _TREE = {"criterion": "entropy", "min_samples_leaf": 5}
 
 
@@ -53,6 +56,10 @@ def _bagged_networks(seed: int) -> Any:
     return _scaled(BaggingClassifier(_network(seed), BAGS, n_jobs=cores(), random_state=seed))
 
 
+def _logistic(_: int) -> Any:
+    return _scaled(LogisticRegression(class_weight={0: SHARP_WEIGHT, 1: 1}))
+
+
 def _scaled(estimator: Any) -> Any:
     return make_pipeline(StandardScaler(), estimator)
 
@@ -64,7 +71,7 @@ CLASSIFIERS = {
     "bagged-anns": Classifier(_bagged_networks),
     "svm": Classifier(lambda _: _scaled(CalibratedClassifierCV(SVC(), cv=2, ensemble=False)), 5000),
     "adaboost": Classifier(lambda seed: AdaBoostClassifier(random_state=seed)),
-    "logistic": Classifier(lambda _: _scaled(LogisticRegression()), 200_000),
+    "logistic": Classifier(_logistic, 200_000),
 }
 
 
