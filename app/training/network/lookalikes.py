@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from app.arrays import Bytes, Floats
+from app.arrays import Array, Bytes, Floats
 from app.regions.scaling import Size
 from app.training.network import looks
 from app.training.network.scenes import blend
@@ -59,7 +59,8 @@ def boards(size: Size, chance: Chance) -> Bytes:
     profile = tones[board] + chance.normal(0, 25) * depth / pitch
     profile[depth < chance.whole(1, 3)] *= chance.uniform(0.2, 0.8)
     streaks = chance.standard_normal((side, chance.whole(3, 60)), np.float32)
-    luma = np.float32(profile)[:, None] + chance.scale(0.5, 12) * cv2.resize(streaks, (side, side))
+    grain = chance.scale(0.5, 12) * cv2.resize(streaks, (side, side))
+    luma = profile.astype(np.float32)[:, None] + grain
     for _ in range(chance.pick([0, 4, 20])):
         left, top = chance.whole(0, side), chance.whole(0, side // pitch) * pitch
         luma[top : top + chance.pick([pitch, pitch, 3]), left : left + 2] *= 0.5
@@ -69,7 +70,7 @@ def boards(size: Size, chance: Chance) -> Bytes:
     return _painted(cv2.warpAffine(luma, turn, size), chance)
 
 
-def _painted(luma: Floats, chance: Chance) -> Bytes:
+def _painted(luma: Array, chance: Chance) -> Bytes:
     colour = 1 + chance.pick([0.03, 0.2]) * chance.normal(size=(3, 1))
     pixels = cv2.transform(cv2.convertScaleAbs(luma), colour)
     return looks.shade(pixels, chance) if chance.happens(0.7) else pixels
