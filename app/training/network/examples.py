@@ -15,8 +15,8 @@ from app.arrays import Bytes, Flags, Floats
 from app.regions.network import CELL, NetworkInput, network_input
 from app.regions.scaling import Size, resize
 from app.training.network import lookalikes, looks, scenes
-from app.training.network.pieces import SMALL_SIDE, Piece, any_piece, lone_subject, sharpest_piece
-from app.training.network.sources import Sources
+from app.training.network.pieces import SMALL_SIDE, any_piece, lone_subject, sharpest_piece
+from app.training.network.sources import Labelled, Sources
 from app.training.simulation.chance import Chance
 from app.training.simulation.defects import gaussian_blur, to_bytes
 from app.training.simulation.overlays import add_glints, add_overlays
@@ -25,7 +25,7 @@ from app.training.simulation.patterns import PATTERNS
 NATIVE_SIGMA = 0.5  # pixels; what a sharp photo is taken to have
 SHARP_SIGMAS = (0.3, 1.1)  # pixels of added blur that still count as sharp
 BLURRY_SIGMAS = (1.2, 9.0)
-SURELY_BLURRY = 1.8  # pixels; an example with less blur teaches σ alone
+SURELY_BLURRY = math.hypot(1.8, NATIVE_SIGMA)  # pixels; an example with less blur teaches σ alone
 GROUND_SIGMAS = (0.9, 5.0)  # behind a sharp subject, people call even a little blur blurry
 MOTION_SIGMAS = (2.5, 14.0)
 # The share of sharp scenes that get each.
@@ -43,7 +43,6 @@ class Example:
     blurry: Bytes  # 255 where it is
     sigmas: tuple[float, float] | None = None  # of the sharp and the blurry part, where known
     hidden: Flags | None = None  # where the labels don't count
-    doubtful: bool = False  # whether the blurry part might as well be called sharp
 
 
 def labelled(sources: Sources, size: Size, chance: Chance) -> Example:
@@ -88,7 +87,7 @@ def crowded(sources: Sources, size: Size, chance: Chance) -> Example:
     piece = any_piece(sources.labelled, size, chance)
     subject = lone_subject(sources.labelled, size, chance)
     room = piece.blurry.shape[::-1]
-    subject = Piece(resize(subject.pixels, room), resize(subject.blurry, room))
+    subject = Labelled(resize(subject.pixels, room), resize(subject.blurry, room))
     return Example(_before(piece.pixels, subject, chance), cv2.min(piece.blurry, subject.blurry))
 
 
@@ -141,7 +140,7 @@ def tissue(sources: Sources, size: Size, chance: Chance) -> Example:
     return _blur_part(sources, pixels, chance, extents=(0.25, 0.15, 0.6), overlaid=0.6)
 
 
-def _before(ground: Bytes, subject: Piece, chance: Chance) -> Bytes:
+def _before(ground: Bytes, subject: Labelled, chance: Chance) -> Bytes:
     pixels = scenes.blend(subject.pixels, ground, gaussian_blur(subject.blurry, 0.8))
     return looks.degrade(pixels, 0.7, chance)
 
@@ -183,8 +182,7 @@ def _blur_part(
             pixels = scenes.blend(pixels, looks.blur(pixels, strong, chance), opacity)
     hidden = add_overlays(pixels, chance) if chance.happens(overlaid) else None
     sigmas = (math.hypot(slight, NATIVE_SIGMA), math.hypot(strong, NATIVE_SIGMA))
-    pixels = looks.degrade(pixels, 0.6, chance)
-    return Example(pixels, blurry, sigmas, hidden, doubtful=strong < SURELY_BLURRY)
+    return Example(looks.degrade(pixels, 0.6, chance), blurry, sigmas, hidden)
 
 
 # Each kind's share of the examples.
@@ -212,7 +210,7 @@ def draw(sources: Sources, size: Size, chance: Chance) -> tuple[NetworkInput, Fl
     if example.sigmas:
         targets[2] = np.interp(targets[0], (0, 1), np.log(example.sigmas))
         targets[3] = targets[1]
-    if example.doubtful:
-        targets[1] *= 1 - targets[0]
+        if example.sigmas[1] < SURELY_BLURRY:
+            targets[1] *= 1 - targets[0]
     luma = cv2.cvtColor(example.pixels, cv2.COLOR_RGB2GRAY)
     return network_input(example.pixels, luma, size), targets

@@ -1,12 +1,10 @@
 """Random pieces of the pictures that people have masked."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from app.arrays import Bytes
 from app.blur.area.grid import outline
 from app.regions.scaling import Size
 from app.training.network import looks
@@ -17,14 +15,9 @@ SMALL_SIDE = 200  # pixels; a smaller copy stands for a picture that is small it
 CLOSEST = 0.6  # the least share of a picture's width that a piece is meant to show
 
 
-class Piece(NamedTuple):
-    pixels: Bytes
-    blurry: Bytes  # 255 where it is
-
-
 def any_piece(
     pictures: Sequence[Labelled], size: Size, chance: Chance, *, close: bool = False
-) -> Piece:
+) -> Labelled:
     """Recoloured, and of about the shape of `size`. Unless `close`, most are nearly the whole."""
     pixels, blurry = chance.pick(pictures)
     if (pixels.shape[0] > pixels.shape[1]) != (size[1] > size[0]) and chance.happens(0.6):
@@ -41,16 +34,16 @@ def any_piece(
             pixels, blurry = cv2.flip(pixels, axis), cv2.flip(blurry, axis)
     if chance.happens(0.25):
         pixels = cv2.transform(pixels, chance.permutation(np.eye(3)))
-    return Piece(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
+    return Labelled(looks.recolour(pixels, chance), np.ascontiguousarray(blurry))
 
 
-def lone_subject(pictures: Sequence[Labelled], size: Size, chance: Chance) -> Piece:
+def lone_subject(pictures: Sequence[Labelled], size: Size, chance: Chance) -> Labelled:
     """Of three pieces, the one whose sharp part keeps clearest of the sides."""
     pieces = (any_piece(pictures, size, chance) for _ in range(3))
     return max(pieces, key=lambda piece: outline(piece.blurry).mean())
 
 
-def sharpest_piece(pictures: Sequence[Labelled], size: Size, chance: Chance) -> Piece:
+def sharpest_piece(pictures: Sequence[Labelled], size: Size, chance: Chance) -> Labelled:
     """Of a dozen close pieces, the one with the least blur."""
     pieces = (any_piece(pictures, size, chance, close=True) for _ in range(12))
     return min(pieces, key=lambda piece: cv2.mean(piece.blurry)[0])

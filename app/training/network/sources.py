@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import cv2
 import numpy as np
@@ -17,10 +17,14 @@ from app.training.mask.dataset import Pair
 from app.training.simulation.defects import gaussian_blur
 
 Item = TypeVar("Item")
-Labelled = tuple[Bytes, Bytes]  # a picture, and 255 where it is blurry
 
 HOLD_OUT = 10  # every tenth picture is kept for validation and for the region classifier
 SOFT_SHARE = 0.09  # a picture of tissue with more soft parts than this is left out
+
+
+class Labelled(NamedTuple):
+    pixels: Bytes
+    blurry: Bytes  # 255 where it is
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def read_tissue(folder: Path) -> list[Bytes]:
 
 def read_pairs(pairs: Sequence[Pair]) -> list[Labelled]:
     return [
-        (_viewed(frame.rgb), _viewed(blurry * np.uint8(255)))
+        Labelled(_viewed(frame.rgb), _viewed(blurry * np.uint8(255)))
         for frame, blurry in parallel_map(Pair.read, pairs)
     ]
 

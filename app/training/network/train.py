@@ -42,7 +42,9 @@ def train_network(
     sources = Sources(read_pairs(pairs + stressed), sharp, read_tissue(tissue))
     validation = {
         "masks": read_pairs(held_out_pairs),
-        "sharp photos": [(rgb, np.zeros(rgb.shape[:2], np.uint8)) for rgb in held_out_sharp],
+        "sharp photos": [
+            Labelled(rgb, np.zeros(rgb.shape[:2], np.uint8)) for rgb in held_out_sharp
+        ],
     }
     torch.manual_seed(seed)
     network = BlurNetwork()
