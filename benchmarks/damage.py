@@ -13,7 +13,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
-from app.parallel import parallel_map
+from evenblur.parallel import parallel_map
 from tests.media.damage import flips, invents_pixels, read_all, truncations
 from tests.media.samples import SAMPLES
 from tests.pictures import scene

@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from app.files import find_pictures, read_frame
-from app.operations.verdict import viewing_scale
-from app.parallel import parallel_map
-from app.training.simulation.defects import add_noise, gaussian_blur
+from evenblur.files import find_pictures, read_frame
+from evenblur.operations.verdict import viewing_scale
+from evenblur.parallel import parallel_map
+from evenblur.training.simulation.defects import add_noise, gaussian_blur
 
 FOLDER = Path("data/endoscopy/frames")
 LEVELS = range(5)

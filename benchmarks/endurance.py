@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from app.settings import settings
 from benchmarks import pictures
 from benchmarks.load import Call, memory, peak_memory, repeated, send
+from evenblur.settings import settings
 from tests.api.conformance import check_conformance
 from tests.media import samples
 from tests.service import serving

@@ -7,18 +7,18 @@ from functools import partial
 import cv2
 import numpy as np
 
-from app.blur.area import Area, find_area
-from app.blur.equalizer import equalize_frame
-from app.blur.equalizer.search import Target
-from app.blur.measures import FALL_WITH_BLUR, MEASURES, measure
-from app.cli.output import print_table
-from app.files import find_pictures, read_frame
-from app.media.frame import Frame
-from app.operations.equalize import EqualizeOptions, equalize, gauge_for
-from app.parallel import parallel_map
-from app.store.library import Library
-from app.training.simulation.defects import gaussian_blur
 from benchmarks.pictures import DATA, endoscopy, mosaic
+from evenblur.blur.area import Area, find_area
+from evenblur.blur.equalizer import equalize_frame
+from evenblur.blur.equalizer.search import Target
+from evenblur.blur.measures import FALL_WITH_BLUR, MEASURES, measure
+from evenblur.cli.output import print_table
+from evenblur.files import find_pictures, read_frame
+from evenblur.media.frame import Frame
+from evenblur.operations.equalize import EqualizeOptions, equalize, gauge_for
+from evenblur.parallel import parallel_map
+from evenblur.store.library import Library
+from evenblur.training.simulation.defects import gaussian_blur
 
 SETS = {"endoscopy/frames": 2, "masks/test-defocus/images": 2, "textures/kth-tips/test": 8}  # every
 PROFILES = ("light", "medium", "strong")

@@ -16,10 +16,10 @@ import gdcm
 import numpy as np
 import pydicom
 
-from app.arrays import Array
-from app.errors import EvenblurError
-from app.files import open_path
-from app.media.frame import Frame
+from evenblur.arrays import Array
+from evenblur.errors import EvenblurError
+from evenblur.files import open_path
+from evenblur.media.frame import Frame
 
 DEPENDENT = av.stream.Disposition.dependent
 FOLDER = Path("data/formats")

@@ -11,8 +11,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.arrays import Bytes
-from app.files import find_pictures, read_frame
+from evenblur.arrays import Bytes
+from evenblur.files import find_pictures, read_frame
 from tests.media.samples import video
 from tests.service import serving
 

@@ -9,16 +9,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.arrays import Bytes
-from app.blur.area import find_area
-from app.files import find_pictures, read_frame
-from app.media.frame import Frame
-from app.operations.mask import MaskOptions, mask
-from app.operations.score import ScoreOptions, score
-from app.parallel import parallel_map
-from app.store.library import Library
-from app.training.network.sources import find_photos, split
-from app.training.simulation.defects import compress_jpeg, gaussian_blur
+from evenblur.arrays import Bytes
+from evenblur.blur.area import find_area
+from evenblur.files import find_pictures, read_frame
+from evenblur.media.frame import Frame
+from evenblur.operations.mask import MaskOptions, mask
+from evenblur.operations.score import ScoreOptions, score
+from evenblur.parallel import parallel_map
+from evenblur.store.library import Library
+from evenblur.training.network.sources import find_photos, split
+from evenblur.training.simulation.defects import compress_jpeg, gaussian_blur
 
 DATA = Path("data")
 SIZES = ((64, 64), (640, 480), (1920, 1080), (4000, 3000), (8660, 5774), (20000, 100))

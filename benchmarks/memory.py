@@ -2,12 +2,12 @@
 
 from io import BytesIO
 
-from app.api import footprints
-from app.cli.output import print_table
-from app.media.reader import open_media
-from app.settings import MIB
 from benchmarks import pictures
 from benchmarks.load import Call, memory, peak_memory, send
+from evenblur.api import footprints
+from evenblur.cli.output import print_table
+from evenblur.media.reader import open_media
+from evenblur.settings import MIB
 from tests.media import samples
 from tests.service import serving
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.files import find_pictures, read_frame
+from evenblur.files import find_pictures, read_frame
 from tests.pictures import encoded
 
 DATA = Path("data")

@@ -16,12 +16,12 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from app.files import find_pictures, open_path
-from app.operations.score import ScoreOptions, score
-from app.parallel import cores
-from app.settings import MIB
-from app.store.library import Library
 from benchmarks.pictures import jpegs
+from evenblur.files import find_pictures, open_path
+from evenblur.operations.score import ScoreOptions, score
+from evenblur.parallel import cores
+from evenblur.settings import MIB
+from evenblur.store.library import Library
 from tests.pictures import encoded, scene
 from tests.service import EVENBLUR
 

@@ -14,20 +14,20 @@ import cv2
 import numpy as np
 from scipy.stats import spearmanr
 
-from app import defaults
-from app.blur.area import find_area
-from app.cli.output import print_table
-from app.files import find_pictures, read_frame
-from app.media.frame import Frame
-from app.operations.score import ScoreOptions, score
-from app.operations.verdict import Score
-from app.parallel import parallel_map
-from app.store.library import Library
-from app.training.sigma.threshold import Errors, best_threshold
-from app.training.sigma.train import HELD_OUT
-from app.training.simulation.chance import Chance
-from app.training.simulation.defects import gaussian_blur
 from benchmarks import endoscopy_set
+from evenblur import defaults
+from evenblur.blur.area import find_area
+from evenblur.cli.output import print_table
+from evenblur.files import find_pictures, read_frame
+from evenblur.media.frame import Frame
+from evenblur.operations.score import ScoreOptions, score
+from evenblur.operations.verdict import Score
+from evenblur.parallel import parallel_map
+from evenblur.store.library import Library
+from evenblur.training.sigma.threshold import Errors, best_threshold
+from evenblur.training.sigma.train import HELD_OUT
+from evenblur.training.simulation.chance import Chance
+from evenblur.training.simulation.defects import gaussian_blur
 
 DATA = Path("data")
 LIBRARY = Library()

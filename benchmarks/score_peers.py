@@ -13,10 +13,10 @@ import scipy.ndimage
 from scipy.stats import spearmanr
 from skimage.measure import blur_effect
 
-from app.cli.output import print_table
 from benchmarks import endoscopy_set
 from benchmarks.endoscopy_set import Sample
 from benchmarks.score import scored
+from evenblur.cli.output import print_table
 
 EVERY = 4  # CPBD takes seconds for a frame
 

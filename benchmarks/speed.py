@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from app.blur.equalizer.kernels import added_sigma
-from app.cli.output import print_table
 from benchmarks import peers, pictures
 from benchmarks.load import Answer, Call, peak_memory, repeated, send
+from evenblur.blur.equalizer.kernels import added_sigma
+from evenblur.cli.output import print_table
 from tests.service import Service, serving
 
 PEERS = (sys.executable, "-m", "uvicorn", "benchmarks.peers:app", "--no-access-log")

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from app.cli.output import print_table
 from benchmarks import pictures
 from benchmarks.load import Call, memory, send
+from evenblur.cli.output import print_table
 from tests.media.samples import dicom_still
 from tests.pictures import encoded
 from tests.service import EVENBLUR, Service, serving

@@ -11,20 +11,20 @@ import numpy as np
 from skimage.feature import local_binary_pattern
 from threadpoolctl import threadpool_limits
 
-from app.cli.output import print_table
-from app.files import find_pictures, read_frame
-from app.media.frame import Frame
-from app.operations.classify import ClassifyOptions, classify
-from app.parallel import parallel_map
-from app.store.library import Library
-from app.store.texture import View
-from app.texture.descriptors import DESCRIPTORS
-from app.training.pictures import find_labelled
-from app.training.simulation import defects
-from app.training.texture.survey import survey
-from app.training.texture.table import tabulate
-from app.training.texture.validation import assign_folds, calibrate, cross_validate
 from benchmarks.pictures import DATA, mosaic
+from evenblur.cli.output import print_table
+from evenblur.files import find_pictures, read_frame
+from evenblur.media.frame import Frame
+from evenblur.operations.classify import ClassifyOptions, classify
+from evenblur.parallel import parallel_map
+from evenblur.store.library import Library
+from evenblur.store.texture import View
+from evenblur.texture.descriptors import DESCRIPTORS
+from evenblur.training.pictures import find_labelled
+from evenblur.training.simulation import defects
+from evenblur.training.texture.survey import survey
+from evenblur.training.texture.table import tabulate
+from evenblur.training.texture.validation import assign_folds, calibrate, cross_validate
 
 MATERIALS = DATA / "textures/kth-tips/test"
 MODELS = ("materials", "materials-equalized")

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from app.store.library import Library
+from evenblur.store.library import Library
 from tests.service import EVENBLUR, environment, serving
 
 hypothesis_settings.register_profile(

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from app.errors import BadParameterError, DamagedFileError
-from app.files import find_pictures, mirror, read_frame, write_csv
+from evenblur.errors import BadParameterError, DamagedFileError
+from evenblur.files import find_pictures, mirror, read_frame, write_csv
 
 
 @pytest.fixture

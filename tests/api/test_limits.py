@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from app.settings import MIB
+from evenblur.settings import MIB
 from tests.api.problems import assert_problem
 from tests.api.sockets import await_metric, metric, unfinished
 from tests.pictures import encoded, scene

@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from app.archive.executors import LocalExecutor
-from app.archive.job import Job
-from app.archive.scan import Manner, scanning
-from app.archive.sources import identify
-from app.archive.sources.source import Access
-from app.operations.frames import FramesOptions
+from evenblur.archive.executors import LocalExecutor
+from evenblur.archive.job import Job
+from evenblur.archive.scan import Manner, scanning
+from evenblur.archive.sources import identify
+from evenblur.archive.sources.source import Access
+from evenblur.operations.frames import FramesOptions
 from tests.pictures import blurred, saved, scene
 
 

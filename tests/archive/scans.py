@@ -5,8 +5,8 @@ import subprocess
 import time
 from contextlib import closing, contextmanager, suppress
 
-from app.archive import database
-from app.archive.reports.rows import latest_rows
+from evenblur.archive import database
+from evenblur.archive.reports.rows import latest_rows
 from tests.pictures import blurred, scene
 from tests.service import EVENBLUR, START_SECONDS, environment
 

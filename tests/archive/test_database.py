@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from app.archive import database
-from app.errors import ArchiveError
+from evenblur.archive import database
+from evenblur.errors import ArchiveError
 from tests.archive.scans import rows
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import distributed
 import pytest
 
-from app.archive.dispatch import CHUNK_ITEMS, dispatch
-from app.archive.executors import DaskExecutor
-from app.archive.item import Item
-from app.errors import ArchiveError
+from evenblur.archive.dispatch import CHUNK_ITEMS, dispatch
+from evenblur.archive.executors import DaskExecutor
+from evenblur.archive.item import Item
+from evenblur.errors import ArchiveError
 from tests.archive.deaths import die, echo
 from tests.archive.scans import copies, eventually, rows, stored
 from tests.pictures import saved, scene

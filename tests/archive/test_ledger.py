@@ -1,8 +1,8 @@
-from app.archive import database
-from app.archive.item import Item, gap
-from app.archive.ledger import Ledger
-from app.archive.outcome import Outcome
-from app.archive.sources.source import Access
+from evenblur.archive import database
+from evenblur.archive.item import Item, gap
+from evenblur.archive.ledger import Ledger
+from evenblur.archive.outcome import Outcome
+from evenblur.archive.sources.source import Access
 
 SOURCE = Access("folder", "/pictures")
 

@@ -6,10 +6,10 @@ from html.parser import HTMLParser
 
 import pytest
 
-from app.archive import database
-from app.archive.reports.page import render_page
-from app.archive.reports.rows import latest_rows
-from app.archive.reports.tables import write_csv
+from evenblur.archive import database
+from evenblur.archive.reports.page import render_page
+from evenblur.archive.reports.rows import latest_rows
+from evenblur.archive.reports.tables import write_csv
 from tests.media import samples
 from tests.pictures import scene
 

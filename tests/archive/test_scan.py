@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from app.files import open_path, read_frame
-from app.operations.frames import FramesOptions, score_frames
-from app.operations.score import ScoreOptions, score
+from evenblur.files import open_path, read_frame
+from evenblur.operations.frames import FramesOptions, score_frames
+from evenblur.operations.score import ScoreOptions, score
 from tests.archive.scans import rows, stored, wavering
 from tests.media import samples
 from tests.pictures import blurred, saved, scene

@@ -9,12 +9,12 @@ from datetime import date
 import pytest
 from pydicom import uid
 
-from app.archive import database
-from app.archive.reports.rows import latest_rows
-from app.archive.reports.thumbnails import thumbnail
-from app.archive.sources import identify, open_source
-from app.archive.sources.source import Access
-from app.errors import ArchiveError
+from evenblur.archive import database
+from evenblur.archive.reports.rows import latest_rows
+from evenblur.archive.reports.thumbnails import thumbnail
+from evenblur.archive.sources import identify, open_source
+from evenblur.archive.sources.source import Access
+from evenblur.errors import ArchiveError
 from tests.archive.orthanc import PASSWORD, USER, Orthanc
 from tests.archive.scans import eventually, rows, stored, wavering
 from tests.media import samples

@@ -4,10 +4,10 @@ import shutil
 import httpx
 import pytest
 
-from app.archive.sources import identify, open_source
-from app.archive.sources.dicomweb import copy_part
-from app.archive.sources.source import Access
-from app.errors import ArchiveError, BadParameterError
+from evenblur.archive.sources import identify, open_source
+from evenblur.archive.sources.dicomweb import copy_part
+from evenblur.archive.sources.source import Access
+from evenblur.errors import ArchiveError, BadParameterError
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.blur.equalizer.filtering import smooth, smoother
-from app.blur.equalizer.kernels import added_sigma, taps_for
+from evenblur.blur.equalizer.filtering import smooth, smoother
+from evenblur.blur.equalizer.kernels import added_sigma, taps_for
 
 SLACK = 0.56  # grey levels: one rounding, and the fixed-point filter's own error
 

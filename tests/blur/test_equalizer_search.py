@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.blur.equalizer.search import MAX_PASSES, Target, search
+from evenblur.blur.equalizer.search import MAX_PASSES, Target, search
 
 HANDFUL = 7  # tries
 

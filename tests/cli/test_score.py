@@ -46,7 +46,6 @@ def test_a_mistake_gets_one_line(cli, tmp_path):
 
 
 def test_help_loads_no_pixel_library():
-    code = (
-        "import sys, app.cli.main as m; m.build(); print({'numpy', 'pydantic'} & set(sys.modules))"
-    )
+    code = "import sys, evenblur.cli.main as m; m.build()"
+    code += "; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

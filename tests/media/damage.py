@@ -4,8 +4,8 @@ import io
 
 import numpy as np
 
-from app.errors import EvenblurError
-from app.media.reader import open_media
+from evenblur.errors import EvenblurError
+from evenblur.media.reader import open_media
 
 MAX_PIXELS = 4_000_000
 HEADER_BYTES = 1200

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 
-from app.media.reader import open_media
+from evenblur.media.reader import open_media
 from tests.pictures import blurred, scene
 
 PICTURE = blurred(scene(64, 96), 1)

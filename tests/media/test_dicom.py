@@ -9,7 +9,7 @@ import pydicom
 import pytest
 from pydicom import uid
 
-from app.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
+from evenblur.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
 from tests.media import samples
 from tests.media.reading import PICTURE, difference, opened, read
 from tests.media.samples import SAMPLES, deepened, dicom, dicom_compressed, dicom_still, pillow

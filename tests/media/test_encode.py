@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from app.errors import BadParameterError
-from app.media.encode import encode
-from app.media.frame import Frame
+from evenblur.errors import BadParameterError
+from evenblur.media.encode import encode
+from evenblur.media.frame import Frame
 from tests.media.reading import PICTURE, difference, read
 from tests.media.samples import deepened
 from tests.pictures import blurred, decoded, encoded, grey, scene

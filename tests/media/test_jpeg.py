@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
-from app.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
+from evenblur.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
 from tests.media.reading import PICTURE, difference, opened, read
 from tests.media.samples import SAMPLES, pillow
 

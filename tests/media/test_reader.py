@@ -10,14 +10,14 @@ from functools import cache
 import numpy as np
 import pytest
 
-from app.errors import (
+from evenblur.errors import (
     BadParameterError,
     DamagedFileError,
     NoFileError,
     TooLargeError,
     UnsupportedFormatError,
 )
-from app.media.reader import open_media
+from evenblur.media.reader import open_media
 from tests.media.damage import flips, invents_pixels, read_all, truncations
 from tests.media.reading import PICTURE, difference, opened, read
 from tests.media.samples import LOSSLESS, PATIENT_NAME, SAMPLES, VIDEOS

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tifffile
 
-from app.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
+from evenblur.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
 from tests.media.reading import PICTURE, opened, read
 from tests.media.samples import SAMPLES, pillow, tiff
 from tests.pictures import grey, scene

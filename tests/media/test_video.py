@@ -6,8 +6,8 @@ import av
 import numpy as np
 import pytest
 
-from app.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
-from app.media.reader import open_media
+from evenblur.errors import DamagedFileError, TooLargeError, UnsupportedFormatError
+from evenblur.media.reader import open_media
 from tests.media.damage import invents_pixels, read_all
 from tests.media.reading import PICTURE, difference, opened, read
 from tests.media.samples import dicom_video, index_first, video

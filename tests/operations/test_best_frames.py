@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.operations.best_frames import Candidate, Shortlist, pick_best
+from evenblur.operations.best_frames import Candidate, Shortlist, pick_best
 
 
 def plain_best(candidates, count, min_gap):

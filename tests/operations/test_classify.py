@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from app.errors import TooSmallError
-from app.media.frame import Frame
-from app.operations.classify import ClassifyOptions, classify
-from app.store.library import Library
+from evenblur.errors import TooSmallError
+from evenblur.media.frame import Frame
+from evenblur.operations.classify import ClassifyOptions, classify
+from evenblur.store.library import Library
 from tests.pictures import blurred, decoded, encoded, grey, scene
 from tests.texture.weaves import CLASSES, trained, weave
 

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from app.blur.area import find_area
-from app.media.frame import Frame
-from app.operations.equalize import EqualizeOptions, apply_profile, equalize, gauge_for
-from app.store.profile import Profile
+from evenblur.blur.area import find_area
+from evenblur.media.frame import Frame
+from evenblur.operations.equalize import EqualizeOptions, apply_profile, equalize, gauge_for
+from evenblur.store.profile import Profile
 from tests.pictures import blurred, decoded, encoded, grey, scene
 
 SCENE = scene(288, 384)

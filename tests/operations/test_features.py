@@ -3,9 +3,9 @@ from typing import get_args
 import numpy as np
 import pytest
 
-from app.defaults import DescriptorName
-from app.media.frame import Frame
-from app.texture.descriptors import DESCRIPTORS
+from evenblur.defaults import DescriptorName
+from evenblur.media.frame import Frame
+from evenblur.texture.descriptors import DESCRIPTORS
 from tests.pictures import blurred, encoded, scene
 
 LENGTHS = {"multiscale": 484, "mrlbp": 118, "elbp": 256, "mfs": 75, "ecm": 64, "lpq": 256}

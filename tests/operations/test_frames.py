@@ -1,8 +1,8 @@
 import pytest
 
-from app.errors import DamagedFileError
-from app.operations.frames import FramesOptions, score_frames, score_in_steps
-from app.operations.score import score
+from evenblur.errors import DamagedFileError
+from evenblur.operations.frames import FramesOptions, score_frames, score_in_steps
+from evenblur.operations.score import score
 from tests.media.reading import opened
 from tests.media.samples import SAMPLES, index_first, tiff, video
 from tests.pictures import blurred, scene

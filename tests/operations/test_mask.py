@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 from skimage import data
 
-from app.blur.area import find_area
-from app.errors import TooSmallError
-from app.media.frame import Frame
-from app.operations.mask import MaskOptions, mask, sharp_pixels
+from evenblur.blur.area import find_area
+from evenblur.errors import TooSmallError
+from evenblur.media.frame import Frame
+from evenblur.operations.mask import MaskOptions, mask, sharp_pixels
 from tests import pictures
 from tests.regions.scenes import half_blurred
 

@@ -8,10 +8,10 @@ import pytest
 from PIL import ExifTags, Image
 from pydantic import ValidationError
 
-from app.media.frame import Frame
-from app.media.reader import open_media
-from app.operations.score import ScoreOptions, score
-from app.training.simulation.defects import (
+from evenblur.media.frame import Frame
+from evenblur.media.reader import open_media
+from evenblur.operations.score import ScoreOptions, score
+from evenblur.training.simulation.defects import (
     add_noise,
     compress_jpeg,
     compress_video,

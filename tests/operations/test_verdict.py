@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.operations.verdict import Observation, judge
+from evenblur.operations.verdict import Observation, judge
 
 SEEN = Observation(
     width=720,

@@ -4,12 +4,12 @@ import sys
 LIST_COLD_KERNELS = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from app.api.application import warm_library
+from evenblur.api.application import warm_library
 
 warm_library()
 kernels = {
     each
-    for name, module in list(sys.modules.items()) if name.startswith("app.")
+    for name, module in list(sys.modules.items()) if name.startswith("evenblur.")
     for each in vars(module).values() if isinstance(each, Dispatcher)
 }
 # One that other kernels call is compiled into them.

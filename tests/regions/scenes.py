@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from app.blur.area import find_area
-from app.media.frame import Frame
-from app.regions.clustering import CLUSTERINGS
-from app.regions.scene import Scene
-from app.regions.segmentation import Segmentation
+from evenblur.blur.area import find_area
+from evenblur.media.frame import Frame
+from evenblur.regions.clustering import CLUSTERINGS
+from evenblur.regions.scene import Scene
+from evenblur.regions.segmentation import Segmentation
 from tests import pictures
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from app.regions import network
-from app.regions.descriptors import describe, frequencies
-from app.regions.descriptors.moments import central_moments
-from app.regions.descriptors.runs import run_statistics
+from evenblur.regions import network
+from evenblur.regions.descriptors import describe, frequencies
+from evenblur.regions.descriptors.moments import central_moments
+from evenblur.regions.descriptors.runs import run_statistics
 from tests import pictures
 from tests.regions.scenes import scene_of, stripes
 

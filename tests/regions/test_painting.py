@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 import pytest
 
-from app.regions.outlines import trace
-from app.regions.painting import STIFFNESS, paint
-from app.regions.scaling import resize
-from app.regions.segmentation import Segmentation
-from app.regions.segmenters import SEGMENTERS
+from evenblur.regions.outlines import trace
+from evenblur.regions.painting import STIFFNESS, paint
+from evenblur.regions.scaling import resize
+from evenblur.regions.segmentation import Segmentation
+from evenblur.regions.segmenters import SEGMENTERS
 from tests import pictures
 from tests.regions.scenes import scene_of, stripes
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from skimage.measure import label
 
-from app.regions.clustering import CLUSTERINGS, quantizer
-from app.regions.segmenters import SEGMENTERS, superpixels
-from app.regions.segmenters.flooding import SMALLEST_AREA, flood
-from app.regions.segmenters.pyramid import build_levels
+from evenblur.regions.clustering import CLUSTERINGS, quantizer
+from evenblur.regions.segmenters import SEGMENTERS, superpixels
+from evenblur.regions.segmenters.flooding import SMALLEST_AREA, flood
+from evenblur.regions.segmenters.pyramid import build_levels
 from tests import pictures
 from tests.regions.scenes import scene_of
 

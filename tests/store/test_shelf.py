@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from app.errors import BadParameterError, DamagedModelError, UnknownModelError
-from app.store import shelf
-from app.store.library import Library
-from app.store.manifest import Draft
-from app.store.profile import Profile
+from evenblur.errors import BadParameterError, DamagedModelError, UnknownModelError
+from evenblur.store import shelf
+from evenblur.store.library import Library
+from evenblur.store.manifest import Draft
+from evenblur.store.profile import Profile
 
 
 def store(root, name, threshold):

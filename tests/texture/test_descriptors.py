@@ -6,10 +6,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, ndimage
 from skimage.feature import local_binary_pattern
 
-from app.errors import TooSmallError
-from app.media.frame import Frame
-from app.texture import lbp, mfs
-from app.texture.descriptors import DESCRIPTORS, PAPER_DESCRIPTORS
+from evenblur.errors import TooSmallError
+from evenblur.media.frame import Frame
+from evenblur.texture import lbp, mfs
+from evenblur.texture.descriptors import DESCRIPTORS, PAPER_DESCRIPTORS
 from tests.pictures import grey, scene
 
 # Wide enough to be walked in several strips.

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from app.media.frame import Frame
-from app.texture.multiscale import multiscale
+from evenblur.media.frame import Frame
+from evenblur.texture.multiscale import multiscale
 from tests.pictures import grey, scene
 
 # Odd at every level, so that the pyramid of a turned picture samples the same places.

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.media.frame import Frame
-from app.texture.patches import MAX_PATCHES, cut_patches
+from evenblur.media.frame import Frame
+from evenblur.texture.patches import MAX_PATCHES, cut_patches
 from tests.pictures import grey, scene
 
 

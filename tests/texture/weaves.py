@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from app.store import shelf
-from app.store.library import Library
-from app.training.texture.train import train_texture
+from evenblur.store import shelf
+from evenblur.store.library import Library
+from evenblur.training.texture.train import train_texture
 from tests.pictures import saved
 
 CLASSES = ["clouds", "dots", "stripes"]

@@ -4,16 +4,16 @@ import cv2
 import numpy as np
 import pytest
 
-from app.blur.equalizer.kernels import added_sigma
-from app.blur.equalizer.search import Target
-from app.errors import DataSetError
-from app.media.frame import Frame
-from app.operations.equalize import apply_profile
-from app.store.profile import Profile
-from app.training.experiments.equalization import reproduce
-from app.training.experiments.equalization.measures import SIGMAS, Readings, prediction_errors
-from app.training.experiments.equalization.methods import Chain
-from app.training.experiments.equalization.sets import find_sets
+from evenblur.blur.equalizer.kernels import added_sigma
+from evenblur.blur.equalizer.search import Target
+from evenblur.errors import DataSetError
+from evenblur.media.frame import Frame
+from evenblur.operations.equalize import apply_profile
+from evenblur.store.profile import Profile
+from evenblur.training.experiments.equalization import reproduce
+from evenblur.training.experiments.equalization.measures import SIGMAS, Readings, prediction_errors
+from evenblur.training.experiments.equalization.methods import Chain
+from evenblur.training.experiments.equalization.sets import find_sets
 from tests.pictures import grey, saved, scene
 
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
-from app.errors import BadParameterError, DataSetError
-from app.regions.pipeline import Pipeline
-from app.store.mask import CLASSIFIER
-from app.store.onnx_model import OnnxModel
-from app.training.experiments import regions as experiment
-from app.training.mask.classifiers import CLASSIFIERS, export, fit
-from app.training.mask.dataset import find_pairs
-from app.training.mask.metrics import score_picture, summarize
-from app.training.mask.samples import Samples, collect, most_correlated
-from app.training.mask.train import train_mask
+from evenblur.errors import BadParameterError, DataSetError
+from evenblur.regions.pipeline import Pipeline
+from evenblur.store.mask import CLASSIFIER
+from evenblur.store.onnx_model import OnnxModel
+from evenblur.training.experiments import regions as experiment
+from evenblur.training.mask.classifiers import CLASSIFIERS, export, fit
+from evenblur.training.mask.dataset import find_pairs
+from evenblur.training.mask.metrics import score_picture, summarize
+from evenblur.training.mask.samples import Samples, collect, most_correlated
+from evenblur.training.mask.train import train_mask
 from tests import pictures
 from tests.regions.scenes import data_set
 

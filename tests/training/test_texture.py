@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from app.errors import DataSetError
-from app.media.frame import Frame
-from app.store.library import Library
-from app.store.onnx_model import OnnxModel
-from app.store.texture import Readings, View, softmax
-from app.training.pictures import find_labelled
-from app.training.texture.fit import fit_default
-from app.training.texture.graphs import graph
-from app.training.texture.report import Outcomes, report
-from app.training.texture.survey import survey
-from app.training.texture.svm import STRETCH, fit_svm, linear_svm
-from app.training.texture.table import BLUR_LEVELS, Table, tabulate
-from app.training.texture.train import train_texture
-from app.training.texture.validation import assign_folds, calibrate
+from evenblur.errors import DataSetError
+from evenblur.media.frame import Frame
+from evenblur.store.library import Library
+from evenblur.store.onnx_model import OnnxModel
+from evenblur.store.texture import Readings, View, softmax
+from evenblur.training.pictures import find_labelled
+from evenblur.training.texture.fit import fit_default
+from evenblur.training.texture.graphs import graph
+from evenblur.training.texture.report import Outcomes, report
+from evenblur.training.texture.survey import survey
+from evenblur.training.texture.svm import STRETCH, fit_svm, linear_svm
+from evenblur.training.texture.table import BLUR_LEVELS, Table, tabulate
+from evenblur.training.texture.train import train_texture
+from evenblur.training.texture.validation import assign_folds, calibrate
 from tests.pictures import saved, scene
 from tests.texture.weaves import CLASSES, SIDE, data_set, trained, weave
 

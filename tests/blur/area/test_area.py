@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.blur.area import find_area
-from app.media.frame import Frame
-from app.training.simulation.defects import add_noise, compress_jpeg
+from evenblur.blur.area import find_area
+from evenblur.media.frame import Frame
+from evenblur.training.simulation.defects import add_noise, compress_jpeg
 from tests import overlays
 from tests.overlays import bordered, field, glinting, lettered, page, panelled, photo, tissue
 from tests.pictures import blurred

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from app.blur.area.cells import survey
+from evenblur.blur.area.cells import survey
 
 
 def plain_survey(luma, size):

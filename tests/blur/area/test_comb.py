@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.blur.area.comb import is_combed, suppress_comb
-from app.training.simulation.defects import add_noise, compress_jpeg, interlace
+from evenblur.blur.area.comb import is_combed, suppress_comb
+from evenblur.training.simulation.defects import add_noise, compress_jpeg, interlace
 from tests.overlays import page, photo, tissue
 from tests.pictures import blurred
 

@@ -3,7 +3,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.blur.area.grid import darkest, grow, islands, lightest, near, quantile, share, shrink
+from evenblur.blur.area.grid import darkest, grow, islands, lightest, near, quantile, share, shrink
 
 SHAPES = st.tuples(st.integers(1, 40), st.integers(1, 40))
 SIDES = st.sampled_from([1, 3, 5])

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from app.blur.area import find_area
-from app.defaults import MAX_BLUR
-from app.media.frame import Frame
-from app.training.simulation import defects
+from evenblur.blur.area import find_area
+from evenblur.defaults import MAX_BLUR
+from evenblur.media.frame import Frame
+from evenblur.training.simulation import defects
 from tests.overlays import photo, tissue
 from tests.pictures import blurred
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from app.blur.area import find_area
-from app.blur.sigma.features import FLOOR, MIN_ISOTROPY, describe
-from app.blur.sigma.moments import tile_moments
-from app.blur.sigma.tiles import View
-from app.media.frame import Frame
+from evenblur.blur.area import find_area
+from evenblur.blur.sigma.features import FLOOR, MIN_ISOTROPY, describe
+from evenblur.blur.sigma.moments import tile_moments
+from evenblur.blur.sigma.tiles import View
+from evenblur.media.frame import Frame
 from tests.overlays import photo, tissue
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.signal import correlate2d
 
-from app.blur.sigma.moments import FIRST_STRIDE, LEVELS, MIN_SAMPLES, tile_moments
-from app.blur.sigma.tiles import TILE, View
+from evenblur.blur.sigma.moments import FIRST_STRIDE, LEVELS, MIN_SAMPLES, tile_moments
+from evenblur.blur.sigma.tiles import TILE, View
 from tests.overlays import photo
 
 SLOPE, CURVE, ONE = np.array([-1, 0, 1]), np.array([1, -2, 1]), np.array([0, 1, 0])

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from app.blur.area import Area
-from app.blur.sigma.tiles import MAX_TILES, TILE, View, place_tiles
+from evenblur.blur.area import Area
+from evenblur.blur.sigma.tiles import MAX_TILES, TILE, View, place_tiles
 
 
 def corners_of(luma):

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.store.onnx_model import OnnxModel
-from app.training.sigma import network
-from app.training.sigma.network import Batch, forward, gradients, initial_weights, to_onnx
+from evenblur.store.onnx_model import OnnxModel
+from evenblur.training.sigma import network
+from evenblur.training.sigma.network import Batch, forward, gradients, initial_weights, to_onnx
 
 RANDOM = np.random.default_rng(0)
 WEIGHTS = initial_weights(6, RANDOM)

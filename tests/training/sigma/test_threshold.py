@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from app.errors import DataSetError
-from app.training.sigma.threshold import Errors, suggest
+from evenblur.errors import DataSetError
+from evenblur.training.sigma.threshold import Errors, suggest
 
 
 def sorted_as(sharp, blurry):

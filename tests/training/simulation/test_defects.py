@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from app.training.simulation import defects
+from evenblur.training.simulation import defects
 from tests.overlays import photo
 from tests.pictures import scene
 

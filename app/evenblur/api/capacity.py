@@ -1,0 +1,113 @@
+"""What bounds the service: cores, places in the queue, memory and spool space."""
+
+import asyncio
+import math
+import os
+import sys
+import time
+from collections.abc import AsyncIterator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from evenblur.errors import BusyError, TooLargeError
+from evenblur.settings import MIB, Settings
+
+# Large pictures that wait for memory may add up to this many budgets. That keeps the longest
+# wait, and so a shutdown, to seconds.
+BACKLOG_BUDGETS = 3
+MEMORY_WAIT_SECONDS = 20
+# This part of the memory budget is split among the workers for pictures that fit their share, so
+# that those never wait behind large ones.
+SMALL_PICTURES_SHARE = 1 / 8
+
+
+class Allowance:
+    """A stock that is lent at once or not at all. Used from the event loop only."""
+
+    def __init__(self, limit: int, when_spent: str) -> None:
+        self.limit = limit
+        self.used = 0
+        self._when_spent = when_spent
+
+    def take(self, amount: int) -> None:
+        if self.used + amount > self.limit:
+            raise BusyError(f"{self._when_spent} Try again shortly.")
+        self.used += amount
+
+    def give_back(self, amount: int) -> None:
+        self.used -= amount
+
+    @contextmanager
+    def lent(self, amount: int = 1) -> Iterator[None]:
+        self.take(amount)
+        try:
+            yield
+        finally:
+            self.give_back(amount)
+
+
+class MemoryBudget:
+    """Bytes that are lent in the order of asking, so that the largest picture gets its turn."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.used = 0
+        self._backlog = Allowance(BACKLOG_BUDGETS * limit, "Too many large pictures are waiting.")
+        self._turn = asyncio.Lock()
+        self._freed = asyncio.Event()
+
+    @asynccontextmanager
+    async def lent(self, amount: int) -> AsyncIterator[None]:
+        if amount > self.limit:
+            raise TooLargeError(
+                f"This picture needs about {amount // MIB} MiB of memory, and the budget is "
+                f"{self.limit // MIB} MiB. Send a smaller one, or raise EVENBLUR_MEMORY_BYTES."
+            )
+        with self._backlog.lent(amount):
+            await self._take(amount)
+            try:
+                yield
+            finally:
+                self.used -= amount
+                self._freed.set()
+
+    async def _take(self, amount: int) -> None:
+        try:
+            async with asyncio.timeout(MEMORY_WAIT_SECONDS), self._turn:
+                while self.used + amount > self.limit:
+                    self._freed.clear()
+                    await self._freed.wait()
+                self.used += amount
+        except TimeoutError as error:
+            raise BusyError("Other large files hold the memory. Try again shortly.") from error
+
+
+def _yield_on_waking() -> None:
+    """A worker that wakes would otherwise push aside the thread whose GIL it then waits for."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # a sandbox may refuse
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
+class Capacity:
+    def __init__(self, settings: Settings) -> None:
+        self.workers = ThreadPoolExecutor(settings.workers, "pixels", _yield_on_waking)
+        self.places = Allowance(settings.workers + settings.queue_size, "The queue is full.")
+        # Videos and batches always leave half of the places to single pictures.
+        self.long_places = Allowance(
+            min(settings.max_long_jobs, max(self.places.limit // 2, 1)),
+            "Too many videos and batches are running.",
+        )
+        set_aside = int(settings.memory_bytes * SMALL_PICTURES_SHARE)
+        self.small_bytes = set_aside // settings.workers
+        self.memory = MemoryBudget(settings.memory_bytes - set_aside)
+        self.spool = Allowance(settings.spool_bytes, "The upload spool is full.")
+        self._closing_time = math.inf
+
+    def close_in(self, seconds: float) -> None:
+        """Let accepted work go on for this long."""
+        self._closing_time = time.monotonic() + seconds
+
+    def check_open(self) -> None:
+        if time.monotonic() > self._closing_time:
+            raise BusyError("The service is shutting down. Send the request again.")

@@ -1,0 +1,35 @@
+"""Running the service under uvicorn."""
+
+import socket
+
+import uvicorn
+
+from evenblur.api.application import create_app, warm_library
+
+# After SIGTERM accepted work goes on this long; what is left then gets a 503, or an error line.
+# Both figures stay under docker-compose.yml's stop_grace_period.
+DRAIN_SECONDS = 20
+CUT_OFF_SECONDS = 27
+
+
+def run(host: str, port: int) -> None:
+    app = create_app()
+    warm_library()  # here a damaged model ends in one line; in the lifespan, in a traceback
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            app.state.capacity.close_in(DRAIN_SECONDS)
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        app,
+        host=host,
+        port=port,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=CUT_OFF_SECONDS,
+    )
+    Server(config).run()

@@ -1,0 +1,54 @@
+"""What a source lists: items, and the reasons why some get no score."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# Codes that only scans use. The rest are those of `evenblur.errors`.
+UNLISTED = "unlisted"
+UNREADABLE = "unreadable"
+CRASHED = "crashed"
+OTHER_CLASS = "other-class"
+NOT_A_FILE = "not-a-file"
+HIDDEN = "hidden"
+LINKED_TWICE = "linked-twice"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Why an item has no score."""
+
+    status: Literal["error", "skipped"]
+    code: str
+    detail: str
+
+
+class ItemError(Exception):
+    """A failure that costs one item or request alone. The scan goes on."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """A file or a DICOM instance."""
+
+    name: str
+    """Relative to the source's root: a path, or `study/series/instance` as UIDs."""
+    stamp: str = ""
+    """Differs whenever the content does."""
+    size: int = 0
+    """In bytes, roughly."""
+    handle: str = ""
+    """What the source fetches it by, if not by name. Never stored."""
+    problem: Problem | None = None
+
+
+def skipped(code: str, detail: str) -> Problem:
+    return Problem("skipped", code, detail)
+
+
+def unreadable(detail: object) -> Problem:
+    return Problem("error", UNREADABLE, f"{detail} The next scan tries again.")
+
+
+def gap(prefix: str, detail: str) -> Item:
+    """Stands for whatever could not be listed among the names that start with `prefix`."""
+    return Item(prefix, problem=Problem("error", UNLISTED, detail))

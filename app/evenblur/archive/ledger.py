@@ -1,0 +1,188 @@
+"""A scan's bookkeeping for one source: what is listed, what is left to do, and what was found.
+
+An item is done when its result is committed, and by no other mark. So a kill can lose nothing.
+"""
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from datetime import UTC, datetime
+
+from evenblur.archive.database import storable, transaction
+from evenblur.archive.item import UNLISTED, Item, Problem
+from evenblur.archive.outcome import Outcome
+from evenblur.archive.sources.source import Access
+
+PAGE = 1000  # rows read at a time
+
+# A listing lies in temporary tables, which SQLite keeps on disk: memory stays flat.
+_SCRATCH = """
+    CREATE TEMP TABLE listed (name UNIQUE, stamp, size, handle, status, code, detail);
+    CREATE TEMP TABLE plan (listed_id INTEGER PRIMARY KEY, item_id, standing);
+"""
+_ADD_ITEMS = """
+    INSERT INTO items (source_id, name) SELECT :source, name FROM listed WHERE true
+    ON CONFLICT DO UPDATE SET gone = 0 WHERE gone
+"""
+# Items above :known were added by another scan while this one was listing.
+_MARK_GONE = f"""
+    WITH gaps AS MATERIALIZED (
+        SELECT CAST(name AS BLOB) AS prefix FROM listed WHERE code = '{UNLISTED}')
+    UPDATE items SET gone = 1
+    WHERE source_id = :source AND id <= :known AND NOT gone
+      AND NOT EXISTS (SELECT 1 FROM listed WHERE listed.name = +items.name)
+      AND NOT EXISTS (
+        SELECT 1 FROM gaps WHERE substr(CAST(items.name AS BLOB), 1, length(prefix)) = prefix)
+"""
+# An item's standing result is one that makes new work needless: its latest, if that will do.
+_PLAN = """
+    INSERT INTO plan
+    SELECT listed.rowid, items.id, (
+        SELECT coalesce(max(iif(results.id = items.latest, results.id, NULL)), max(results.id))
+        FROM results JOIN recipes ON recipes.id = recipe_id
+        WHERE item_id = items.id AND stamp = listed.stamp AND options = :options
+          AND (code IS NULL OR code NOT IN (SELECT value FROM json_each(:again)))
+          AND (NOT :rescore OR model = :model AND status != 'error'))
+    FROM listed CROSS JOIN items ON source_id = :source AND items.name = listed.name
+"""
+_POINT_AT_STANDING = """
+    UPDATE items SET latest = standing FROM plan WHERE item_id = items.id AND latest != standing
+"""
+_COLUMNS = ["stamp", "scanned_at", *(field.name for field in fields(Outcome))]
+_RECORD = f"""
+    INSERT INTO results (item_id, recipe_id, {", ".join(_COLUMNS)})
+    SELECT id, ?, {", ".join("?" * len(_COLUMNS))} FROM items WHERE source_id = ? AND name = ?
+    ON CONFLICT DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in _COLUMNS)}
+    RETURNING id, item_id
+"""
+
+
+@dataclass(frozen=True)
+class Plan:
+    to_do: int
+    unchanged: int
+    gone: int
+
+
+class Ledger:
+    def __init__(self, database: sqlite3.Connection, access: Access, model: str, options: str):
+        self._database = database
+        database.executescript(_SCRATCH)
+        with transaction(database):
+            self._source = self._id(
+                "sources", protocol=access.protocol, address=storable(access.address)
+            )
+            self._recipe = self._id("recipes", model=model, options=options)
+        self._keys = {"source": self._source, "model": model, "options": options}
+
+    def plan(
+        self, items: Iterable[Item], *, whole: bool, rescore: bool, again: Iterable[str]
+    ) -> Plan:
+        """Take in a listing. What a `whole` one lacks is gone; codes in `again` are redone."""
+        run = self._database.execute
+        keys = self._keys | {
+            "known": self._count("SELECT coalesce(max(id), 0) FROM items"),
+            "rescore": rescore,
+            "again": json.dumps(list(again)),
+        }
+        with transaction(self._database, "DEFERRED"):  # takes no lock on the file itself
+            run("DELETE FROM listed")
+            run("DELETE FROM plan")
+            self._database.executemany(
+                "INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", map(_flatten, items)
+            )
+        with transaction(self._database):
+            run(_ADD_ITEMS, keys)
+            if whole:
+                run(_MARK_GONE, keys)
+            gone = self._count("SELECT changes()") if whole else 0
+            run(_PLAN, keys)
+            run(_POINT_AT_STANDING)
+        return Plan(
+            to_do=self._count("SELECT count(*) FROM plan WHERE standing IS NULL"),
+            unchanged=self._count("SELECT count(standing) FROM plan"),
+            gone=gone,
+        )
+
+    def gaps(self) -> list[tuple[str, str]]:
+        """What the last listing could not cover, and why."""
+        rows = self._database.execute("SELECT name, detail FROM listed WHERE code = ?", (UNLISTED,))
+        return [(os.fsdecode(name), detail) for name, detail in rows]
+
+    def to_do(self) -> Iterator[Item]:
+        return map(_item, self._planned("listed.*", "standing IS NULL"))
+
+    def record(self, outcomes: Iterable[tuple[Item, Outcome]]) -> None:
+        now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        run = self._database.execute
+        with transaction(self._database):
+            for item, outcome in outcomes:
+                values = (self._recipe, item.stamp, now, *vars(outcome).values())
+                (ids,) = run(_RECORD, (*values, self._source, storable(item.name))).fetchall()
+                run("UPDATE items SET latest = ? WHERE id = ?", tuple(ids))
+
+    def unwritten(self) -> Iterator[tuple[Item, str]]:
+        """The listed items whose verdict the archive doesn't have yet, each with that verdict."""
+        rows = self._planned(
+            "listed.*, verdict",
+            "verdict IS NOT NULL AND written IS NOT listed.stamp || ' ' || verdict",
+        )
+        return ((_item(row), row["verdict"]) for row in rows)
+
+    def mark_written(self, item: Item, verdict: str) -> None:
+        self._database.execute(
+            "UPDATE items SET written = ? WHERE source_id = ? AND name = ?",
+            (f"{item.stamp} {verdict}", self._source, item.name),
+        )
+
+    def totals(self) -> sqlite3.Row:
+        """Counts of the source's latest results."""
+        return self._database.execute(
+            """
+            SELECT count(verdict) AS scored, count(*) FILTER (WHERE usable) AS usable,
+                count(*) FILTER (WHERE verdict = 'sharp') AS sharp,
+                count(*) FILTER (WHERE verdict = 'blurry') AS blurry,
+                count(*) FILTER (WHERE verdict = 'undetermined') AS undetermined,
+                count(*) FILTER (WHERE status = 'error') AS errors,
+                count(*) FILTER (WHERE status = 'skipped') AS skipped,
+                count(verdict) FILTER (WHERE model != :model) AS by_other_models
+            FROM items JOIN results ON results.id = latest JOIN recipes ON recipes.id = recipe_id
+            WHERE source_id = :source AND NOT gone
+            """,
+            self._keys,
+        ).fetchone()
+
+    def _planned(self, columns: str, condition: str) -> Iterator[sqlite3.Row]:
+        """Reads a page at a time, since an open cursor would keep the log from being emptied."""
+        query = f"""
+            SELECT listed_id, {columns} FROM plan
+            CROSS JOIN listed ON listed.rowid = listed_id
+            CROSS JOIN items ON items.id = plan.item_id
+            LEFT JOIN results ON results.id = latest
+            WHERE listed_id > ? AND {condition} ORDER BY listed_id LIMIT {PAGE}
+        """
+        last = 0
+        while page := self._database.execute(query, (last,)).fetchall():
+            yield from page
+            last = page[-1]["listed_id"]
+
+    def _id(self, table: str, **values: str | bytes) -> int:
+        names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
+        self._database.execute(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", values)
+        query = f"SELECT id FROM {table} WHERE ({names}) = ({marks})"
+        return self._database.execute(query, values).fetchone()[0]
+
+    def _count(self, query: str) -> int:
+        return self._database.execute(query).fetchone()[0]
+
+
+def _flatten(item: Item) -> tuple[object, ...]:
+    problem = astuple(item.problem) if item.problem else (None, None, None)
+    return storable(item.name), item.stamp, item.size, item.handle, *problem
+
+
+def _item(row: sqlite3.Row) -> Item:
+    problem = row["code"] and Problem(row["status"], row["code"], row["detail"])
+    return Item(os.fsdecode(row["name"]), row["stamp"], row["size"], row["handle"], problem)

@@ -1,0 +1,128 @@
+"""A scan: list the source, score what has no result yet, and store it as it comes."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from evenblur.archive import database
+from evenblur.archive.dispatch import dispatch
+from evenblur.archive.executors import Executor
+from evenblur.archive.item import CRASHED, OTHER_CLASS, UNLISTED, UNREADABLE, Item, ItemError
+from evenblur.archive.job import Job
+from evenblur.archive.ledger import Ledger
+from evenblur.archive.outcome import Outcome
+from evenblur.archive.sources import open_source
+from evenblur.archive.worker import score_chunk
+from evenblur.errors import ArchiveError, BadParameterError, TooLargeError
+from evenblur.progress import say, track
+
+# What may go otherwise another time, though the item is the same.
+PASSING_FAULTS = (UNLISTED, UNREADABLE, CRASHED, TooLargeError.code)
+THOROUGH_SECONDS = 3600  # between a following scan's whole listings, which retry those
+REST_RATIO = 10  # a following scan rests at least this many times as long as a listing took
+
+KILLS_WORKER = Outcome("error", CRASHED, "Its worker died twice, perhaps for lack of memory.")
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a scan runs. None of it changes a result."""
+
+    path: Path
+    rescore: bool = False
+    write_back: bool = False
+
+
+class Scan:
+    """`counts` is of this run: by status, and `unchanged`, `gone` and `written`."""
+
+    def __init__(self, job: Job, manner: Manner, ledger: Ledger, executor: Executor) -> None:
+        self._job, self._manner, self._executor = job, manner, executor
+        self._source = open_source(job.access)
+        self._listing_seconds = {True: 0.0, False: 0.0}  # by whether it was thorough
+        self.ledger = ledger
+        self.counts: Counter[str] = Counter()
+
+    def run(self) -> None:
+        """One pass over the whole source."""
+        self._pass(thorough=True)
+
+    def follow(self, interval: float) -> None:
+        """After `run`, keep scoring what arrives. Never returns."""
+        last_thorough = time.monotonic()
+        while True:
+            time.sleep(max(interval, REST_RATIO * self._listing_seconds[False]))
+            rest = max(THOROUGH_SECONDS, REST_RATIO * self._listing_seconds[True])
+            thorough = time.monotonic() - last_thorough > rest
+            if stored := self._pass(thorough=thorough):
+                say(f"{time.strftime('%Y-%m-%d %H:%M:%S')} Stored {stored:,} more.")
+            if thorough:
+                last_thorough = time.monotonic()
+
+    def close(self) -> None:
+        self._source.close()
+
+    def _pass(self, *, thorough: bool) -> int:
+        """Returns the number of results stored."""
+        access, start = self._job.access, time.monotonic()
+        again = PASSING_FAULTS if thorough else ()
+        plan = self.ledger.plan(
+            self._listing(thorough=thorough),
+            whole=access.since is None and (thorough or not self._source.lists_arrivals_alone),
+            rescore=self._manner.rescore and thorough,
+            again=[*again, OTHER_CLASS] if access.all_classes else again,
+        )
+        self._listing_seconds[thorough] = time.monotonic() - start
+        self.counts["gone"] += plan.gone
+        if thorough:
+            self.counts["unchanged"] = plan.unchanged
+        if plan.to_do:
+            self.counts.update(track(self._score(), "Scoring", plan.to_do))
+        if self._manner.write_back:
+            self._write_back()
+        return plan.to_do
+
+    def _listing(self, *, thorough: bool) -> Iterator[Item]:
+        root = Path(self._job.access.address)
+        own_files = {
+            file.relative_to(root).as_posix()
+            for file in database.files_of(self._manner.path)
+            if file.is_relative_to(root)
+        }
+        items: Iterable[Item]
+        try:
+            items = track(self._source.items(), "Listing") if thorough else self._source.arrivals()
+            yield from (item for item in items if item.name not in own_files)
+        except ItemError as error:
+            raise ArchiveError(
+                f"{self._job.access.address} can't be listed. {error} Give the address of "
+                "Orthanc or the root of a DICOMweb service, and credentials that may read it."
+            ) from error
+
+    def _score(self) -> Iterator[str]:
+        """The status of each item, once it is stored."""
+        work = partial(score_chunk, self._job)
+        for chunk in dispatch(self._executor, work, self.ledger.to_do()):
+            outcomes = [(item, outcome or KILLS_WORKER) for item, outcome in chunk]
+            self.ledger.record(outcomes)
+            yield from (outcome.status for _, outcome in outcomes)
+
+    def _write_back(self) -> None:
+        for item, verdict in self.ledger.unwritten():
+            if self._source.write_back(item, verdict):
+                self.ledger.mark_written(item, verdict)
+                self.counts["written"] += 1
+
+
+@contextmanager
+def scanning(job: Job, manner: Manner, executor: Executor) -> Iterator[Scan]:
+    if manner.write_back and job.access.protocol != "orthanc":
+        raise BadParameterError("--write-back works only with the address of Orthanc's own API.")
+    with database.writing(manner.path) as connection:
+        ledger = Ledger(connection, job.access, job.model, job.options_key)
+        with closing(Scan(job, manner, ledger, executor)) as scan:
+            yield scan

@@ -1,0 +1,19 @@
+"""The kinds of DICOM instance that are fetched from an archive by default."""
+
+from evenblur.archive.item import OTHER_CLASS, Problem, skipped
+
+VL_ENDOSCOPIC = "1.2.840.10008.5.1.4.1.1.77.1.1"
+VIDEO_ENDOSCOPIC = f"{VL_ENDOSCOPIC}.1"
+SECONDARY_CAPTURE = "1.2.840.10008.5.1.4.1.1.7"
+MULTI_FRAME_CAPTURES = {f"{SECONDARY_CAPTURE}.{kind}" for kind in (1, 2, 3, 4)}
+
+MOVING = {VIDEO_ENDOSCOPIC, *MULTI_FRAME_CAPTURES}
+WANTED = {VL_ENDOSCOPIC, SECONDARY_CAPTURE, *MOVING}
+
+
+def screen_class(sop_class: str | None) -> Problem | None:
+    """An instance whose class the archive doesn't state is fetched."""
+    if not sop_class or sop_class in WANTED:
+        return None
+    detail = f"Its class, {sop_class[:64]}, is not endoscopic. Use --all-classes to score it."
+    return skipped(OTHER_CLASS, detail)

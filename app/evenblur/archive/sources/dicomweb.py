@@ -1,0 +1,112 @@
+"""Any DICOMweb server: QIDO-RS to list, WADO-RS to fetch."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from typing import BinaryIO
+from urllib.parse import quote
+
+import httpx
+from python_multipart.exceptions import FormParserError
+from python_multipart.multipart import MultipartParser, parse_options_header
+
+from evenblur.archive.item import Item, ItemError, gap
+from evenblur.archive.sources import classes, qido
+from evenblur.archive.sources.qido import INSTANCE_UID, SERIES_UID, SOP_CLASS, Match, value
+from evenblur.archive.sources.server import Server, copy_body
+from evenblur.archive.sources.source import Access, Source
+from evenblur.settings import GIB, MIB
+
+# Without the transfer syntax a server decompresses stills, and fails on video.
+AS_STORED = 'multipart/related; type="application/dicom"; transfer-syntax=*'
+STILL_BYTES, VIDEO_BYTES = MIB, GIB  # guesses: searches give no sizes
+
+
+class DicomWeb(Source):
+    """An instance has no stamp: in DICOM, other pixels take another UID."""
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._server = Server(access, "/studies?limit=1", "application/dicom+json")
+        self._sizes: dict[str, int | None] = {}
+
+    def items(self) -> Iterator[Item]:
+        self._sizes = {}
+        return self.arrivals()
+
+    def arrivals(self) -> Iterator[Item]:
+        studies = qido.find_studies(self._server, self.access.since)
+        if studies.hidden_beyond:
+            yield gap(
+                "",
+                f"The archive ends a search at {studies.hidden_beyond:,} studies, and has more of "
+                "one date. Raise its limit (Orthanc's LimitFindResults), or scan by Orthanc's API.",
+            )
+        for study, size in studies.sizes.items():
+            if size is None or size != self._sizes.get(study):
+                yield from self._study(study, size)
+        self._sizes = studies.sizes
+
+    def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
+        study, series, instance = item.name.split("/")
+        path = f"/studies/{study}/series/{series}/instances/{instance}"
+        return self._server.download(path, AS_STORED, copy_part)
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _study(self, study: str, size: int | None) -> Iterator[Item]:
+        path, prefix = f"/studies/{_segment(study)}", f"{_segment(study)}/"
+        found = {}
+        try:
+            for match in qido.search(self._server, f"{path}/instances", INSTANCE_UID):
+                found[value(match, INSTANCE_UID)] = self._item(prefix, match)
+            if size is None or len(found) < size:
+                # Slower for the server, but limits on searches don't apply to it.
+                for match in qido.data_sets(self._server, f"{path}/metadata"):
+                    found[value(match, INSTANCE_UID)] = self._item(prefix, match)
+            if size is not None and len(found) < size:
+                raise ItemError(f"The archive shows {len(found):,} of its {size:,} instances.")
+        except ItemError as error:
+            yield gap(prefix, f"This study can't be listed in full. {error}")
+        yield from found.values()
+
+    def _item(self, prefix: str, match: Match) -> Item:
+        series, instance = value(match, SERIES_UID), value(match, INSTANCE_UID)
+        sop_class = value(match, SOP_CLASS)
+        return Item(
+            f"{prefix}{_segment(series)}/{_segment(instance)}",
+            size=VIDEO_BYTES if sop_class in classes.MOVING else STILL_BYTES,
+            problem=None if self.access.all_classes else classes.screen_class(sop_class),
+        )
+
+
+def _segment(uid: object) -> str:
+    return quote(str(uid), safe="")
+
+
+def copy_part(response: httpx.Response, file: BinaryIO) -> None:
+    """Write the one part of a multipart reply."""
+    _, parameters = parse_options_header(response.headers.get("Content-Type"))
+    if b"boundary" not in parameters:
+        copy_body(response, file)
+        return
+    ended = False
+
+    def on_part_data(data: bytes, start: int, end: int) -> None:
+        if not ended:
+            file.write(memoryview(data)[start:end])
+
+    def on_part_end() -> None:
+        nonlocal ended
+        ended = True
+
+    try:
+        parser = MultipartParser(
+            parameters[b"boundary"], {"on_part_data": on_part_data, "on_part_end": on_part_end}
+        )
+        for block in response.iter_bytes():
+            parser.write(block)
+    except FormParserError:
+        raise ItemError("The archive's reply is not valid multipart.") from None
+    if not ended:
+        raise httpx.ReadError("The reply ended within its part.")

@@ -1,0 +1,154 @@
+"""Orthanc's REST API."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, suppress
+from typing import Any, BinaryIO
+
+import httpx
+
+from evenblur.archive.item import Item, ItemError, Problem, gap
+from evenblur.archive.sources.classes import screen_class
+from evenblur.archive.sources.server import (
+    ArchiveSettings,
+    RefusedError,
+    Server,
+    copy_body,
+    read_json,
+)
+from evenblur.archive.sources.source import Access, Source
+from evenblur.errors import ArchiveError
+
+CHANGES_A_PAGE = 100  # the most that Orthanc sends
+
+
+def is_orthanc(access: Access) -> bool:
+    with closing(Server(access, "/system")) as server, suppress(ItemError):
+        return "ApiVersion" in server.json("/system")
+    return False
+
+
+class Orthanc(Source):
+    """Lists a study at a time: pages by offset slip on deletion, and the change log can be cleared.
+
+    Items are named by their UIDs, because Orthanc's own ids are hashes of the patient's.
+    """
+
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._server = Server(access, "/system")
+        self._last_change = 0
+        self._studies_of_uid: dict[str, list[str]] = {}
+
+    def items(self) -> Iterator[Item]:
+        self._last_change = self._server.json("/changes?last")["Last"]
+        before = self._server.json("/statistics")["CountStudies"]
+        studies = self._server.json("/studies")
+        if (
+            len(studies) < before
+            and len(studies) < self._server.json("/statistics")["CountStudies"]
+        ):
+            yield gap("", f"Orthanc lists {len(studies):,} of its {before:,} studies.")
+        for study in studies:
+            yield from self._study(study)
+
+    def arrivals(self) -> Iterator[Item]:
+        listed: set[str] = set()
+        done = False
+        while not done:
+            page = self._server.json("/changes", since=self._last_change, limit=CHANGES_A_PAGE)
+            for change in page["Changes"]:
+                if change["ChangeType"] != "NewInstance" or change["ID"] in listed:
+                    continue
+                if study := self._get(f"/instances/{change['ID']}/study"):
+                    for item in self._study(study["ID"]):
+                        listed.add(item.handle)
+                        yield item
+            self._last_change, done = page["Last"], page["Done"]
+
+    def screen(self, item: Item) -> Problem | None:
+        if self.access.all_classes:
+            return None
+        metadata = self._server.json(f"/instances/{item.handle}/metadata?expand")
+        return screen_class(metadata.get("SopClassUid"))
+
+    def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
+        path = f"/instances/{item.handle or self._look_up(item.name)}/file"
+        return self._server.download(path, "application/dicom", copy_body)
+
+    def write_back(self, item: Item, verdict: str) -> bool:
+        """Store the verdict in the instance's metadata. False if the instance has been deleted."""
+        key = ArchiveSettings().archive_metadata
+        path = f"/instances/{item.handle}/metadata/{key}"
+        try:
+            self._put(path, verdict)
+        except ItemError as error:
+            if self._get(f"/instances/{item.handle}") is None:
+                return False
+            raise ArchiveError(
+                f"Metadata {key} can't be written. {error} Allow writing, and set "
+                "EVENBLUR_ARCHIVE_METADATA to a number from 1024 or a name in UserMetadata."
+            ) from error
+        return True
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _study(self, study_id: str) -> Iterator[Item]:
+        prefix = ""
+        try:
+            if not (study := self._get(f"/studies/{study_id}")):
+                return
+            tags = study["MainDicomTags"]
+            since, date = self.access.since, tags.get("StudyDate", "").replace(".", "")
+            if since and date and date < f"{since:%Y%m%d}":
+                return
+            prefix = f"{self._study_name(tags['StudyInstanceUID'], study_id)}/"
+            # The series come last, so that an instance lacks its own only if that was deleted.
+            instances = self._get(f"/studies/{study_id}/instances") or []
+            series = self._get(f"/studies/{study_id}/series") or []
+        except ItemError as error:
+            yield gap(prefix, f"A study can't be listed. {error}")
+            return
+        series_uids = {each["ID"]: each["MainDicomTags"]["SeriesInstanceUID"] for each in series}
+        for instance in instances:
+            if series_uid := series_uids.get(instance["ParentSeries"]):
+                name = f"{prefix}{series_uid}/{instance['MainDicomTags']['SOPInstanceUID']}"
+                yield Item(name, instance["FileUuid"], instance["FileSize"], instance["ID"])
+
+    def _study_name(self, uid: str, study_id: str) -> str:
+        """Orthanc keeps studies apart that share a UID under different patient ids."""
+        twins = self._studies_of_uid.setdefault(uid, [])
+        if study_id not in twins:
+            twins.append(study_id)
+        return uid if twins[0] == study_id else f"{uid}~{twins.index(study_id) + 1}"
+
+    def _get(self, path: str) -> Any:
+        """None for what has been deleted since it was listed."""
+        try:
+            return self._server.json(path)
+        except RefusedError as error:
+            if error.status != 404:
+                raise
+            return None
+
+    def _put(self, path: str, text: str) -> None:
+        try:
+            self._server.request("PUT", path, httpx.Response.read, content=text)
+        except RefusedError as error:
+            if error.status != 409:
+                raise
+            # With CheckRevisions, a value is replaced only by naming its revision.
+            revision = self._server.request("GET", path, _revision, headers={"Accept": "*/*"})
+            headers = {"If-Match": revision}
+            self._server.request("PUT", path, httpx.Response.read, content=text, headers=headers)
+
+    def _look_up(self, name: str) -> str:
+        uid = name.rpartition("/")[2]
+        for match in self._server.request("POST", "/tools/lookup", read_json, content=uid):
+            if match["Type"] == "Instance":
+                return match["ID"]
+        raise ItemError("The archive no longer has it.")
+
+
+def _revision(response: httpx.Response) -> str:
+    return response.headers.get("ETag", "")

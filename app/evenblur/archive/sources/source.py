@@ -1,0 +1,85 @@
+"""What every source offers."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import date
+from typing import BinaryIO, ClassVar
+
+from evenblur.archive.item import Item, Problem
+from evenblur.errors import ArchiveError
+from evenblur.progress import say
+
+FIRST_PAUSE = 0.25  # seconds before a second try; it doubles with each one
+LONGEST_PAUSE = 15.0  # seconds
+
+
+@dataclass(frozen=True)
+class Access:
+    """Which source to read, and how. It travels to workers, so it holds no credentials."""
+
+    protocol: str
+    address: str
+    since: date | None = None
+    all_classes: bool = False
+    follow: bool = False
+    patience: float = 0
+    """Seconds to wait for a source that has gone away."""
+
+
+class Source(ABC):
+    lists_arrivals_alone: ClassVar[bool] = True
+    """False where `arrivals` lists everything, so that what it lacks is gone."""
+
+    def __init__(self, access: Access) -> None:
+        self.access = access
+
+    @abstractmethod
+    def items(self) -> Iterator[Item]:
+        """Everything, with a `gap` for each part that can't be listed. Repeats do no harm."""
+
+    @abstractmethod
+    def arrivals(self) -> Iterator[Item]:
+        """At least what is new or changed since the last listing."""
+
+    @abstractmethod
+    def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
+        """The item as a seekable file. Raises `ItemError`, or `ArchiveError` to stop the scan."""
+
+    def screen(self, item: Item) -> Problem | None:
+        """A reason not to fetch the item, where the listing couldn't tell."""
+        return None
+
+    def write_back(self, item: Item, verdict: str) -> bool:
+        """Store a verdict in the source. False if the item has been deleted."""
+        raise NotImplementedError
+
+    def close(self) -> None:  # noqa: B027
+        """Drop any connections."""
+
+
+class Outage:
+    """The waits between tries to reach a source, up to the patience."""
+
+    def __init__(self, access: Access, *, quiet: bool = False) -> None:
+        self._access = access
+        self._quiet = quiet
+        self._deadline: float | None = None
+        self._pause = FIRST_PAUSE
+
+    def wait(self, fault: str) -> None:
+        now = time.monotonic()
+        if self._deadline is None:
+            self._deadline = now + self._access.patience
+        if now >= self._deadline:
+            raise ArchiveError(
+                f"{self._access.address} {fault}. Check the address; "
+                "run the scan again when it is back."
+            )
+        if not self._quiet and self._pause > FIRST_PAUSE:
+            say(f"{self._access.address} {fault}. Waiting for it.")
+            self._quiet = True
+        time.sleep(min(self._pause, self._deadline - now))
+        self._pause = min(2 * self._pause, LONGEST_PAUSE)

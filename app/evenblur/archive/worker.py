@@ -1,0 +1,129 @@
+"""Fetching and scoring one item, in a local worker or on a Dask cluster."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from evenblur.archive import evidence
+from evenblur.archive.item import CRASHED, Item, ItemError, unreadable
+from evenblur.archive.job import Job
+from evenblur.archive.outcome import Outcome
+from evenblur.archive.sources import open_source
+from evenblur.errors import ArchiveError, EvenblurError, NoFileError, UnsupportedFormatError
+from evenblur.files import is_picture_name
+from evenblur.media.reader import Media, open_media
+from evenblur.operations.frames import TIME_DIGITS
+from evenblur.operations.score import observe
+from evenblur.operations.verdict import DECIMALS
+from evenblur.store.library import Library
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        self._job, self._options = job, job.options
+        self._rules = evidence.Rules.of(dict(job.options))
+        self._source = open_source(job.access)
+        self._in_folder = job.access.protocol == "folder"
+        if self._in_folder and not Path(job.access.address).is_dir():
+            raise ArchiveError(f"A worker has no {job.access.address}. Mount it there as well.")
+        self._library = Library()
+        # A fault in the model stops the scan here, rather than becoming every item's error.
+        self._library.sigma(job.options.model, job.options.version)
+
+    def process(self, item: Item) -> Outcome:
+        """Raises only what should stop the whole scan."""
+        facts: dict[str, Any] = {} if self._in_folder else _uids(item.name)
+        try:
+            if problem := item.problem or self._source.screen(item):
+                return replace(Outcome.of(problem), **facts)
+            with (
+                self._source.open(item) as file,
+                open_media(file, max_pixels=self._job.max_pixels) as media,
+            ):
+                facts |= _facts(media)
+                score = self._score_frames if media.is_sequence else self._score_still
+                outcome = evidence.judged(score(media), self._rules)
+        except ArchiveError:
+            raise
+        except Exception as error:
+            outcome = self._failure(item, error)
+        return replace(outcome, **facts)
+
+    def _score_still(self, media: Media) -> Outcome:
+        seen = observe(media.frame(), self._library, self._options)
+        return Outcome(
+            "scored",
+            width=seen.width,
+            height=seen.height,
+            frames=1,
+            reason=seen.reason,
+            blur=seen.blur,
+            valid_fraction=seen.valid_fraction,
+            measures=json.dumps(seen.measures),
+            evidence=evidence.pack_tiles(seen),
+        )
+
+    def _score_frames(self, media: Media) -> Outcome:
+        options = self._options.model_copy(update={"measures": ("sigma",)})
+        frames, valid, reasons = bytearray(), 0.0, Counter[str | None]()
+        for index, seconds, frame in media.frames(options.every):
+            seen = observe(frame, self._library, options)
+            time = None if seconds is None else round(seconds, TIME_DIGITS)
+            frames += evidence.pack_frame(seen, index, time, self._rules)
+            valid += seen.valid_fraction
+            reasons[seen.reason] += 1
+        blur = evidence.median_blur(bytes(frames))
+        return Outcome(
+            "scored",
+            width=seen.width,
+            height=seen.height,
+            frames=media.count,
+            reason=reasons.most_common(1)[0][0] if blur is None else None,
+            blur=blur,
+            valid_fraction=round(valid / reasons.total(), DECIMALS),
+            scored_frames=reasons.total(),
+            evidence=bytes(frames),
+        )
+
+    def _failure(self, item: Item, error: Exception) -> Outcome:
+        if isinstance(error, ItemError):
+            return Outcome.of(unreadable(error))
+        if not isinstance(error, EvenblurError):
+            # Its text could quote the file.
+            return Outcome("error", CRASHED, f"Scoring it raised {type(error).__name__}.")
+        # Every file in a folder is tried, whatever its name. Its name decides what failing means.
+        stray = self._in_folder and not is_picture_name(item.name.rpartition("/")[2])
+        if stray and isinstance(error, UnsupportedFormatError | NoFileError):
+            return Outcome("skipped", error.code, str(error))
+        return Outcome("error", error.code, str(error))
+
+
+def score_chunk(job: Job, items: list[Item]) -> list[Outcome]:
+    return [*map(_worker_for(job).process, items)]
+
+
+@lru_cache(maxsize=4)
+def _worker_for(job: Job) -> Worker:
+    """A process keeps its model and its connections from one chunk to the next."""
+    return Worker(job)
+
+
+def _uids(name: str) -> dict[str, str]:
+    """From an instance's name, so that an unreadable one is still filed under its study."""
+    columns = ("study_uid", "series_uid", "instance_uid")
+    return {column: uid for column, uid in zip(columns, name.split("/"), strict=False) if uid}
+
+
+def _facts(media: Media) -> dict[str, str | None]:
+    if (dicom := media.dicom) is None:
+        return {"format": media.format}
+    return {
+        "format": media.format,
+        "study_uid": dicom.study_uid,
+        "series_uid": dicom.series_uid,
+        "instance_uid": dicom.sop_instance_uid,
+        "device": dicom.device_model,
+    }

@@ -1,0 +1,47 @@
+"""`evenblur classify`."""
+
+from pathlib import Path
+from typing import Any
+
+from evenblur import defaults
+from evenblur.cli.arguments import (
+    AreaOption,
+    AsJson,
+    FrameOption,
+    Paths,
+    Region,
+    TextureModel,
+    Version,
+    given,
+)
+from evenblur.cli.output import each_file, present
+
+
+def classify(
+    paths: Paths,
+    model: TextureModel = None,
+    version: Version = None,
+    region: Region = defaults.REGION,
+    area: AreaOption = defaults.AREA,
+    frame: FrameOption = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Name the texture of pictures."""
+    from evenblur.files import expand, open_path
+    from evenblur.operations import classify as operation
+    from evenblur.store.library import Library
+
+    options = operation.ClassifyOptions(
+        **given(model=model), version=version, region=region, area=area
+    )
+    library = Library()
+    colour = operation.needs_colour(library, options)
+
+    def work(path: Path) -> dict[str, Any]:
+        with open_path(path) as media:
+            return operation.classify(
+                media.frame(frame, colour=colour), library, options
+            ).model_dump()
+
+    results = each_file([path for path, _ in expand(paths)], work, "Classifying")
+    present(results, ["label", "confidence", "reason"], as_json=as_json)

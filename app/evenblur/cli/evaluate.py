@@ -1,0 +1,148 @@
+"""`evenblur evaluate`: a command for each kind of model."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, astuple
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Exit, Option
+
+from evenblur import defaults
+from evenblur.cli.arguments import (
+    AreaOption,
+    AsJson,
+    Figures,
+    Folder,
+    MaskModel,
+    Region,
+    SigmaModel,
+    TextureModel,
+    Version,
+    given,
+)
+from evenblur.cli.output import each_file, print_table
+from evenblur.errors import EvenblurError
+from evenblur.progress import say
+
+
+def score(
+    folder: Folder,
+    max_blur: Annotated[float | None, Option(help="The threshold to compare with.")] = None,
+    area: AreaOption = defaults.AREA,
+    model: SigmaModel = defaults.SIGMA_MODEL,
+    version: Version = None,
+    as_json: AsJson = False,
+) -> None:
+    """Suggest max_blur for DIR/{sharp,blurry}/[<group>/]<image>, with cross-validated errors."""
+    from evenblur.files import open_path
+    from evenblur.operations.score import ScoreOptions, observe
+    from evenblur.store.library import Library
+    from evenblur.training.sigma.threshold import sorted_pictures, suggest
+
+    chosen = given(max_blur=max_blur, area=area, model=model, version=version)
+    options, library = ScoreOptions(measures=("sigma",), **chosen), Library()
+    library.sigma(model, version)
+
+    def blur_of(path: Path) -> float | None:
+        with open_path(path) as media:
+            return observe(media.frame(0), library, options).blur
+
+    results = list(each_file(sorted_pictures(folder), blur_of, "Scoring"))
+    scored = [
+        (path.relative_to(folder), blur)
+        for path, blur in results
+        if not isinstance(blur, EvenblurError)
+    ]
+    found = suggest(scored, options.max_blur)
+    if as_json:
+        print(json.dumps(asdict(found)))
+    else:
+        print_table(
+            ["threshold", "max_blur", "sharp called blurry", "blurry called sharp"],
+            [
+                ["present", found.max_blur, *astuple(found.errors)],
+                ["suggested", found.suggested_max_blur, *astuple(found.suggested_errors)],
+            ],
+        )
+        say(
+            f"{found.sharp} sharp, {found.blurry} blurry and {found.undetermined} undetermined. "
+            "The suggestion's error rates are cross-validated.\n"
+            f"To use it: EVENBLUR_MAX_BLUR={found.suggested_max_blur}"
+        )
+    if len(scored) < len(results):
+        raise Exit(1)
+
+
+def texture(
+    folder: Folder,
+    model: TextureModel = None,
+    version: Version = None,
+    blur: Annotated[
+        Literal["gaussian", "mean", "median", "motion"], Option(help="The kind of blur to add.")
+    ] = "gaussian",
+    region: Region = defaults.REGION,
+    area: AreaOption = defaults.AREA,
+    figures: Figures = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a texture model on DIR/<class>/, at each level of added blur."""
+    from evenblur.operations.classify import ClassifyOptions
+    from evenblur.store.library import Library
+    from evenblur.training.texture.evaluate import BLURS, evaluate_texture
+    from evenblur.training.texture.report import report
+
+    options = ClassifyOptions(**given(model=model), version=version, region=region, area=area)
+    library = Library()
+    loaded = library.texture(options.model, version)
+    outcomes = evaluate_texture(folder, library, options, BLURS[blur])
+    measured = report(outcomes, loaded.manifest.classes, BLURS[blur].levels[-1])
+    summary = {"model": loaded.label, "added_blur": blur, **measured.model_dump()}
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        print_texture_report(summary)
+    if figures:
+        from evenblur.training.texture.figures import draw
+
+        draw(figures, outcomes, measured, loaded.manifest.classes, BLURS[blur])
+
+
+def mask(
+    folder: Folder,
+    model: MaskModel = defaults.MASK_MODEL,
+    version: Version = None,
+    area: AreaOption = defaults.AREA,
+    figures: Figures = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure a mask model against DIR/images/ and DIR/masks/, where white is blurry."""
+    from evenblur.operations.mask import MaskOptions
+    from evenblur.store.library import Library
+    from evenblur.training.mask.dataset import find_pairs
+    from evenblur.training.mask.evaluate import score_pairs
+    from evenblur.training.mask.metrics import summarize
+
+    pairs, library = find_pairs(folder), Library()
+    label = library.mask(model, version).label
+    options = MaskOptions(model=model, version=version, area=area)
+    scores = score_pairs(pairs, library, options)
+    if as_json:
+        print(json.dumps({"model": label, **summarize(scores)}))
+    else:
+        print_table(["model", label], summarize(scores).items())
+    if figures:
+        from evenblur.training.mask.figures import draw
+
+        draw(figures, pairs, scores, library, options)
+
+
+def print_texture_report(report: Mapping[str, Any]) -> None:
+    rest = dict(report)
+    levels, recall = rest.pop("levels"), rest.pop("recall")
+    print_table(list(levels[0]), [list(level.values()) for level in levels])
+    print()
+    print_table(["class", "recall"], recall.items())
+    print()
+    first, *others = rest.items()
+    print_table(first, others)

@@ -1,0 +1,43 @@
+"""`evenblur reproduce`: a command for each paper."""
+
+from typing import Annotated
+
+from typer import Option
+
+from evenblur.cli.arguments import (
+    Clustering,
+    Folder,
+    Output,
+    Seed,
+)
+from evenblur.cli.output import print_table
+
+
+def equalization(
+    folder: Folder,
+    output: Output,
+    every: Annotated[int, Option(min=1, help="Classify only every Nth test picture.")] = 1,
+) -> None:
+    """Redraw Gadermayr and Uhl's figures from DIR/{train,test}/<class>/, or the Kylberg set.
+
+    Prints the mean accuracy over σ = 0…4, with each measure at its best threshold.
+    """
+    from evenblur.store.library import Library
+    from evenblur.training.experiments import equalization as experiment
+
+    rows = experiment.reproduce(folder, output, Library(), every).summary()
+    print_table(rows[0]._fields, rows)
+
+
+def regions(
+    folder: Folder,
+    output: Output,
+    regions: Annotated[int, Option(min=100, help="How many regions to sample.")] = 3000,
+    clustering: Clustering = "k-means",
+    seed: Seed = 0,
+) -> None:
+    """Cross-validate the classifiers of Da Rugna and Konik on DIR/images/ and DIR/masks/."""
+    from evenblur.training.experiments import regions as experiment
+
+    rows = experiment.reproduce(folder, output, regions=regions, clustering=clustering, seed=seed)
+    print_table(experiment.Row._fields, rows)

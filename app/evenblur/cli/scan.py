@@ -1,0 +1,118 @@
+"""`evenblur scan`."""
+
+import math
+import signal
+import time
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from evenblur import defaults
+from evenblur.cli.arguments import (
+    AreaOption,
+    Best,
+    Every,
+    MaxBlur,
+    Measures,
+    MinGap,
+    MinSharpFraction,
+    SigmaModel,
+    Version,
+    given,
+)
+from evenblur.cli.output import printable
+from evenblur.progress import say
+
+PATIENCE = 600.0  # seconds
+INTERVAL = 2.0  # seconds
+INTERRUPTED = 130  # a shell's exit status for Ctrl-C
+
+
+def scan(
+    source: Annotated[str, Argument(help="A folder, or the address of Orthanc or of DICOMweb.")],
+    db: Annotated[Path, Option(dir_okay=False, help="The SQLite file to make or to add to.")],
+    follow: Annotated[bool, Option("--follow", help="Keep scoring what arrives.")] = False,
+    since: Annotated[
+        datetime | None,
+        Option(formats=["%Y-%m-%d", "%Y%m%d"], help="Only studies or files of this date or later."),
+    ] = None,
+    all_classes: Annotated[
+        bool, Option("--all-classes", help="Also fetch instances that are not endoscopic.")
+    ] = False,
+    rescore: Annotated[
+        bool, Option("--rescore", help="Redo what another model scored, and what failed.")
+    ] = False,
+    write_back: Annotated[
+        bool, Option("--write-back", help="Store each verdict in Orthanc's metadata.")
+    ] = False,
+    workers: Annotated[
+        int | None, Option(min=1, help="Items at a time; by default one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    patience: Annotated[
+        float | None,
+        Option(
+            min=0,
+            help=f"Seconds to wait for a source that goes away: {PATIENCE:g}, or for ever with "
+            "--follow.",
+        ),
+    ] = None,
+    interval: Annotated[
+        float, Option(min=0.01, max=86400, help="The least seconds between looks, with --follow.")
+    ] = INTERVAL,
+    area: AreaOption = defaults.AREA,
+    max_blur: MaxBlur = None,
+    min_sharp_fraction: MinSharpFraction = None,
+    measures: Measures = None,
+    model: SigmaModel = defaults.SIGMA_MODEL,
+    version: Version = None,
+    every: Every = 1,
+    best: Best = defaults.BEST_FRAMES,
+    min_gap: MinGap = defaults.MIN_GAP,
+) -> None:
+    """Score a folder or an archive into a database. Run again, it does only what is new."""
+    start = time.monotonic()
+    from evenblur.archive.executors import executor_for
+    from evenblur.archive.job import Job
+    from evenblur.archive.scan import Manner, scanning
+    from evenblur.archive.sources import identify
+    from evenblur.archive.sources.source import Access
+    from evenblur.archive.summary import summarize
+    from evenblur.operations.frames import FramesOptions
+
+    options = FramesOptions(
+        **given(max_blur=max_blur, min_sharp_fraction=min_sharp_fraction, measures=measures),
+        **given(area=area, model=model, version=version, every=every, best=best, min_gap=min_gap),
+    )
+    if patience is None:
+        patience = math.inf if follow else PATIENCE
+    access = identify(
+        Access("", source, since.date() if since else None, all_classes, follow, patience)
+    )
+    job, manner = Job.of(access, options), Manner(db, rescore, write_back)
+    with (
+        closing(executor_for(workers, scheduler)) as executor,
+        scanning(job, manner, executor) as running,
+    ):
+
+        def conclude() -> None:
+            for line in summarize(running, time.monotonic() - start):
+                say(printable(line))
+
+        try:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            running.run()
+            conclude()
+            if follow:
+                running.follow(interval)
+        except KeyboardInterrupt:
+            conclude()
+            say("Stopped. Run the same command to go on.")
+            raise Exit(0 if follow else INTERRUPTED) from None
+        if running.ledger.gaps():
+            raise Exit(1)

@@ -1,0 +1,15 @@
+"""`evenblur serve`."""
+
+from typing import Annotated
+
+from typer import Option
+
+
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 8000,
+) -> None:
+    """Run the HTTP service."""
+    from evenblur.api.server import run
+
+    run(host, port)

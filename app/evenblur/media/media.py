@@ -1,0 +1,175 @@
+"""An opened file of any format: its size from the headers, and its frames on demand."""
+
+import errno
+import logging
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import BinaryIO, Self
+
+from evenblur.errors import (
+    BadParameterError,
+    DamagedFileError,
+    EvenblurError,
+    TooLargeError,
+    UnsupportedFormatError,
+)
+from evenblur.media.frame import Frame
+
+# Decoders quote tags and file names in their complaints, and those may identify a patient.
+for _library in ("PIL", "imagecodecs", "pydicom", "tifffile"):
+    warnings.filterwarnings("ignore", module=_library)
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+    logging.getLogger(_library).propagate = False
+
+COMPRESSION_OVERHEAD = 16 << 20  # bytes of headers, padding and tiles beyond the edge
+
+Timed = tuple[int, float | None, Frame]
+
+
+@dataclass(frozen=True)
+class DicomFacts:
+    """What leads back to a DICOM instance without naming a patient."""
+
+    sop_class_uid: str | None
+    sop_instance_uid: str | None
+    series_uid: str | None
+    study_uid: str | None
+    device_model: str | None
+
+
+class Media:
+    """A reader of one format. Use it from one thread at a time; its frames outlive it.
+
+    A subclass reads the headers in `__init__`, passes the size to `_declare`, and has `_decode`.
+    """
+
+    format: str
+    width: int
+    """With `height`, the size of the largest frame as stored, before it is turned upright."""
+    height: int
+    bytes_per_pixel: int
+    """Of one decoded frame, alpha included."""
+    is_video = False
+    dicom: DicomFacts | None = None
+    _count = 1
+    _seconds_apart: float | None = None
+
+    def __init__(self, file: BinaryIO, max_pixels: int) -> None:
+        self._file = file
+        self._max_pixels = max_pixels
+        self._file_size = file.seek(0, os.SEEK_END)
+        file.seek(0)
+
+    @property
+    def count(self) -> int:
+        """The number of frames."""
+        return self._count
+
+    @property
+    def is_sequence(self) -> bool:
+        """Whether it is a video or has several frames. A video is not counted to tell."""
+        return self.is_video or self.count > 1
+
+    def frame(self, index: int = 0, *, colour: bool = False) -> Frame:
+        """Decode a frame's luma, and leave its colour until it is asked for.
+
+        For work that needs both, `colour` saves a JPEG's second decoding. Luma then comes from
+        the colours, and differs from the stored luma only where they clip.
+        """
+        if not 0 <= index < self.count:
+            raise BadParameterError(
+                f"There is no frame {index}: this file's frames are 0 to {self.count - 1}."
+            )
+        with decoding(self.format):
+            frame = self._decode(index)
+            if colour:
+                return Frame(frame.pixels, alpha=frame.alpha, depth=frame.depth)
+            _ = frame.luma  # so that damage is found here
+            return frame
+
+    def frames(self, every: int = 1) -> Iterator[Timed]:
+        """Each `every`-th frame with its index and, where the file has one, its time in seconds."""
+        for index in range(0, self.count, every):
+            time = None if self._seconds_apart is None else index * self._seconds_apart
+            yield index, time, self.frame(index)
+
+    def close(self) -> None:
+        """Free the decoder. The file stays open."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _decode(self, index: int) -> Frame:
+        raise NotImplementedError
+
+    def _declare(self, width: int, height: int, bytes_per_pixel: int) -> None:
+        self._check_size(width, height)
+        self.width, self.height, self.bytes_per_pixel = width, height, bytes_per_pixel
+
+    def _check_size(self, width: int, height: int) -> None:
+        if width < 1 or height < 1:
+            raise damaged(self.format, "declares no size")
+        if width * height > self._max_pixels:
+            raise too_large(self._max_pixels, f"{width}×{height} pixels")
+
+    def _check_compressed_size(self, size: int) -> None:
+        """Before a frame's bytes are read from a file that may be far larger than memory."""
+        if size > 2 * self.width * self.height * self.bytes_per_pixel + COMPRESSION_OVERHEAD:
+            raise damaged(self.format, "contradicts its own size")
+
+    def _read(self, start: int = 0, size: int | None = None) -> bytes:
+        """Exactly `size` bytes, or all the rest."""
+        if start + (size or 0) > self._file_size:
+            raise cut_short(self.format)
+        self._file.seek(start)
+        return self._file.read() if size is None else self._file.read(size)
+
+
+@contextmanager
+def decoding(format: str) -> Iterator[None]:
+    """Turn whatever a decoder raises into our error, without its text, which may quote the file."""
+    try:
+        yield
+    except EvenblurError:
+        raise
+    except Exception as error:
+        if _is_disk_fault(error):
+            raise
+        raise damaged(format) from None
+
+
+def _is_disk_fault(error: Exception) -> bool:
+    """Not the file's fault, so worth a retry. A damaged offset shows as an invalid argument."""
+    from_system = isinstance(error, OSError) and type(error).__module__ == "builtins"
+    return from_system and getattr(error, "errno", None) not in (
+        None,
+        errno.EINVAL,
+        errno.EOVERFLOW,
+    )
+
+
+def damaged(format: str, fault: str = "is damaged or cut short") -> DamagedFileError:
+    return DamagedFileError(f"This {format} file {fault}. Copy or export it again.")
+
+
+def cut_short(format: str) -> DamagedFileError:
+    return damaged(format, "is cut short")
+
+
+def unsupported(encoding: str) -> UnsupportedFormatError:
+    return UnsupportedFormatError(
+        f"evenblur doesn't read {encoding}. Convert it to PNG, TIFF or JPEG, or a video to MP4."
+    )
+
+
+def too_large(max_pixels: int, size: str) -> TooLargeError:
+    return TooLargeError(
+        f"The picture is {size}; the limit is {max_pixels:,} pixels a frame. "
+        "Scale it down, or raise EVENBLUR_MAX_PIXELS."
+    )

@@ -1,0 +1,61 @@
+"""Bringing a frame to a profile's level of blur."""
+
+import io
+from collections.abc import Callable
+
+from pydantic import Field
+
+from evenblur import defaults
+from evenblur.blur.area import Area
+from evenblur.blur.equalizer import Equalized, equalize_frame
+from evenblur.blur.equalizer.search import Target
+from evenblur.blur.measures import measure
+from evenblur.defaults import ImageFormat, MeasureName
+from evenblur.media.encode import encode
+from evenblur.media.frame import Frame
+from evenblur.media.reader import open_media
+from evenblur.operations.options import ModelOptions
+from evenblur.store.library import Library
+from evenblur.store.profile import Profile
+
+__all__ = ["EqualizeOptions", "Equalized", "apply_profile", "equalize", "gauge_for"]
+
+
+class EqualizeOptions(ModelOptions):
+    profile: str = Field(defaults.PROFILE, description="One of `/v1/profiles`.")
+    format: ImageFormat = Field(
+        defaults.FORMAT, description="`png` and `tiff` keep every pixel, alpha and the bit depth."
+    )
+
+
+def equalize(frame: Frame, library: Library, options: EqualizeOptions) -> Equalized:
+    """`after` is the measure of the result once it is encoded as `options.format`."""
+    profile = library.profile(options.profile, options.version).recipe
+    return apply_profile(frame, profile, library, _as_jpeg if options.format == "jpeg" else None)
+
+
+def apply_profile(
+    frame: Frame,
+    profile: Profile,
+    library: Library,
+    as_received: Callable[[Frame], Frame] | None = None,
+) -> Equalized:
+    target = Target(profile.measure, profile.threshold, profile.method)
+    gauge = gauge_for(profile.measure, library, profile.sigma_version)
+    return equalize_frame(frame, target, gauge, profile.area, as_received)
+
+
+def gauge_for(
+    name: MeasureName, library: Library, sigma_version: int | None = None
+) -> Callable[[Area], float | None]:
+    """The function that takes one measure."""
+    if name == "sigma":
+        model = library.sigma(defaults.SIGMA_MODEL, sigma_version)
+        return lambda area: model.estimate(area).sigma
+    return lambda area: measure(area, [name])[name]
+
+
+def _as_jpeg(frame: Frame) -> Frame:
+    file = io.BytesIO(encode(frame, "jpeg"))
+    with open_media(file, max_pixels=frame.width * frame.height) as media:
+        return media.frame(0)
