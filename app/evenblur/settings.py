@@ -4,7 +4,15 @@ from functools import cache
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import DirectoryPath, Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+from pydantic import (
+    DirectoryPath,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evenblur import defaults
@@ -37,6 +45,15 @@ class Settings(BaseSettings):
     spool_dir: DirectoryPath | None = None
     spool_bytes: PositiveInt = 8 * GIB
     stall_seconds: PositiveFloat = 20
+
+    @field_validator("models_dir", "spool_dir", mode="before")
+    @classmethod
+    def _expand_home(cls, folder: str | Path | None) -> Path | None:
+        """No shell expands a `~` that is quoted, or that comes from a unit or `.env` file."""
+        try:
+            return None if folder is None else Path(folder).expanduser()
+        except RuntimeError:
+            raise ValueError("its ~ names no home folder. Give the full path.") from None
 
 
 @cache

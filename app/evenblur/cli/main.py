@@ -1,5 +1,6 @@
 """The `evenblur` command."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -55,6 +56,9 @@ def build() -> Typer:
 
 def main() -> None:
     """Run a command. A user's mistake ends in one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe's encoding, such as cp1252 on Windows, may lack a letter of a file's name or a σ.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(build()(standalone_mode=False))
     except TyperException as error:
