@@ -1,5 +1,6 @@
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -38,6 +39,19 @@ def service():
 @pytest.fixture(scope="session")
 def client(service):
     return service.client
+
+
+@pytest.fixture
+def make(tmp_path, monkeypatch):
+    """Work in an empty folder, and make files there that only begin like a JPEG."""
+    monkeypatch.chdir(tmp_path)
+
+    def touch(*names):
+        for path in map(Path, names):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(b"\xff\xd8\xff")
+
+    return touch
 
 
 @pytest.fixture

@@ -90,7 +90,7 @@ def test_follow_scores_what_arrives_without_the_archive_extra(folder, db, tmp_pa
     ("arguments", "message"),
     [
         (["scan", "{folder}", "--db", "{folder}/sharp.png"], "not a database"),
-        (["report", "{folder}/sharp.png", "-o", "{folder}/sharp.png"], "is the database"),
+        (["report", "{folder}/sharp.png", "-o", "{folder}/sharp.png"], "is an input"),
     ],
 )
 def test_a_mistake_gets_one_line_and_harms_nothing(cli, folder, db, arguments, message):

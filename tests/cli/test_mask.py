@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 
+from evenblur.cli.evaluate import MASK_FIGURES
 from tests import pictures
 from tests.regions.scenes import data_set, half_blurred
 
@@ -27,4 +28,4 @@ def test_a_model_is_fitted_to_the_network_and_evaluated(cli, tmp_path):
     )
     assert json.loads(result.stdout)["f_measure"] > 0.9
     drawn = {path.name for path in (tmp_path / "plots").iterdir()}
-    assert drawn == {"added-blur.png", "confusion.png", "examples.png"}
+    assert drawn == set(MASK_FIGURES)

@@ -1,5 +1,6 @@
 import json
 
+from evenblur.cli.evaluate import TEXTURE_FIGURES
 from tests.pictures import saved
 from tests.texture.weaves import CLASSES, data_set, weave
 
@@ -31,7 +32,7 @@ def test_train_classify_and_evaluate(cli, tmp_path, models_dir):
     assert report["levels"][0]["accuracy"] > 0.8
     assert list(report["recall"]) == CLASSES
     assert "'other'" in evaluated.stderr
-    assert sorted(path.name for path in figures.iterdir()) == ["accuracy.png", "confusion.png"]
+    assert sorted(path.name for path in figures.iterdir()) == sorted(TEXTURE_FIGURES)
 
 
 def test_evaluating_other_classes_names_the_models(cli, tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 from evenblur.blur.equalizer.kernels import added_sigma
 from evenblur.blur.equalizer.search import Target
+from evenblur.cli.reproduce import EQUALIZATION_FILES
 from evenblur.errors import DataSetError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
@@ -34,7 +35,7 @@ def test_the_experiments_run_on_kylbergs_own_layout(tmp_path, library):
 
     assert results.curves("lpq", "contrast", "median").shape == (10, 9)
     assert (results.best("mrlbp", "ideal") == 1).all()
-    assert len(list((tmp_path / "out").glob("*.png"))) == 4
+    assert {path.name for path in (tmp_path / "out").iterdir()} == set(EQUALIZATION_FILES)
     rows = list(csv.DictReader((tmp_path / "out" / "accuracy.csv").read_text().splitlines()))
     assert {row["family"] for row in rows} >= {"none", "crete", "sigma", "default-recipe"}
 

@@ -15,13 +15,18 @@ Folder = Annotated[Path, Argument(exists=True, file_okay=False, metavar="DIR")]
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 AreaOption = Annotated[AreaMode, Option(help="auto: only the valid area; full: every pixel.")]
-FrameOption = Annotated[int, Option(min=0, help="The frame of a video or multi-frame file.")]
+FrameOption = Annotated[
+    int | None, Option(min=0, help="The frame to take; a video or multi-frame file needs one.")
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace files that are in the output folder already.")
+]
 Version = Annotated[int | None, Option(min=1, help="By default the active version.")]
 Figures = Annotated[Path | None, Option(file_okay=False, help="Draw figures into this folder.")]
 MaxBlur = Annotated[float | None, Option(help="The most blur that is sharp, in pixels.")]
 MinSharpFraction = Annotated[float | None, Option(help="The least sharp fraction that is usable.")]
 Measures = Annotated[str | None, Option(help="Such as sigma,crete; by default all.")]
-SigmaModel = Annotated[str, Option(help="The σ model.")]
+SigmaModel = Annotated[str, Option(help="The sigma model.")]
 TextureModel = Annotated[
     str | None, Option(help="The texture model; by default materials, or EVENBLUR_TEXTURE_MODEL.")
 ]

@@ -39,7 +39,7 @@ def calibrate(
         Method | None, Option(help="By default exact for sigma, else iterative.")
     ] = None,
     blur_up_to: Annotated[
-        int, Option(min=0, max=16, help="Also count copies blurred by σ = 0.5, 1, … up to this.")
+        int, Option(min=0, max=16, help="Also count copies blurred by sigma 0.5, 1, … up to this.")
     ] = 0,
     into: Into = None,
     credit: Credit = UNSTATED,

@@ -23,11 +23,11 @@ def classify(
     version: Version = None,
     region: Region = defaults.REGION,
     area: AreaOption = defaults.AREA,
-    frame: FrameOption = 0,
+    frame: FrameOption = None,
     as_json: AsJson = False,
 ) -> None:
     """Name the texture of pictures."""
-    from evenblur.files import expand, open_path
+    from evenblur.files import expand, read_still
     from evenblur.operations import classify as operation
     from evenblur.store.library import Library
 
@@ -38,10 +38,8 @@ def classify(
     colour = operation.needs_colour(library, options)
 
     def work(path: Path) -> dict[str, Any]:
-        with open_path(path) as media:
-            return operation.classify(
-                media.frame(frame, colour=colour), library, options
-            ).model_dump()
+        still = read_still(path, frame, colour=colour)
+        return operation.classify(still, library, options).model_dump()
 
     results = each_file([path for path, _ in expand(paths)], work, "Classifying")
     present(results, ["label", "confidence", "reason"], as_json=as_json)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +12,7 @@ from evenblur import defaults
 from evenblur.cli.arguments import (
     FrameOption,
     Output,
+    Overwrite,
     Paths,
     Version,
 )
@@ -18,18 +20,10 @@ from evenblur.cli.output import each_file, present, print_table
 from evenblur.defaults import (
     ImageFormat,
 )
-from evenblur.errors import BadParameterError, EvenblurError
+from evenblur.errors import EvenblurError
 from evenblur.progress import say
 
-REPORT = "equalize.csv"
-FIGURES = ("status", "before", "after", "added_sigma")
-COLUMNS = ("source", "output", "class", *FIGURES, "error")
 OUTCOMES = ("equalized", "already-blurrier", "unreachable", "error")
-SUFFIXES: dict[ImageFormat, tuple[str, ...]] = {
-    "png": (".png",),
-    "tiff": (".tif", ".tiff"),
-    "jpeg": (".jpg", ".jpeg"),
-}
 
 
 def equalize(
@@ -40,56 +34,50 @@ def equalize(
     format: Annotated[
         ImageFormat | None, Option(help="By default png, or what the output file's name says.")
     ] = None,
-    frame: FrameOption = 0,
+    frame: FrameOption = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Bring pictures to one level of blur.
 
     A folder's tree is mirrored under -o, with each file's figures in equalize.csv.
     """
-    from evenblur.files import mirror, open_path, write_csv, write_whole
+    from evenblur.cli import places
+    from evenblur.cli.equalize_table import FIGURES, EqualizeTable
+    from evenblur.files import read_still, write_whole
     from evenblur.media.encode import encode
     from evenblur.operations import equalize as operation
     from evenblur.store.library import Library
 
     library = Library()
     library.profile(profile, version)
-    targets = dict(mirror(paths, output, SUFFIXES[format or defaults.FORMAT][0]))
-    one_file = output in targets.values()
-    format = _format_of(output, format) if one_file else format or defaults.FORMAT
+    formats = {format: places.IMAGE_SUFFIXES[format]} if format else places.IMAGE_SUFFIXES
+    named = places.names_a_file(paths, output)
+    format = places.format_of(output, formats) if named else format or defaults.FORMAT
+    targets = places.targets_for(paths, output, formats[format][0], overwrite=overwrite)
+    table = None if named else EqualizeTable(output, targets, overwrite=overwrite)
     options = operation.EqualizeOptions(profile=profile, version=version, format=format)
 
     def work(path: Path) -> dict[str, Any]:
-        with open_path(path) as media:
-            result = operation.equalize(media.frame(frame, colour=True), library, options)
-        write_whole(targets[path], encode(result.frame, options.format))
-        return {name: getattr(result, name) for name in FIGURES}
+        result = operation.equalize(read_still(path, frame), library, options)
+        figures = {name: getattr(result, name) for name in FIGURES}
+        picture = encode(result.frame, options.format)
+        with table.replacing(path, figures) if table else nullcontext():
+            write_whole(targets[path], picture, replace=named or overwrite)
+        return figures
 
     results = each_file(list(targets), work, "Equalizing")
-    if one_file:
+    if table is None:
         present(results, FIGURES, as_json=False)
         return
-    rows = [_row(path, targets[path].relative_to(output), result) for path, result in results]
-    write_csv(output / REPORT, COLUMNS, [list(map(row.get, COLUMNS)) for row in rows])
-    say(f"Each file's figures are in {output / REPORT}")
-    _print_summary(rows)
-    if any(row["status"] == "error" for row in rows):
+    # Closing waits for the files under way, so that they have their rows after Ctrl-C too.
+    with table.recording(), closing(results):
+        for path, result in results:
+            if isinstance(result, EvenblurError):
+                table.add_error(path, result)
+    say(f"Each file's figures are in {table.path}")
+    _print_summary(table.rows)
+    if any(row["status"] == "error" for row in table.rows):
         raise Exit(1)
-
-
-def _format_of(file: Path, chosen: ImageFormat | None) -> ImageFormat:
-    allowed = {chosen: SUFFIXES[chosen]} if chosen else SUFFIXES
-    for format, suffixes in allowed.items():
-        if file.suffix.lower() in suffixes:
-            return format
-    endings = ", ".join(suffix for suffixes in allowed.values() for suffix in suffixes)
-    raise BadParameterError(f"The name {file} doesn't fit the format. End it in {endings}.")
-
-
-def _row(source: Path, target: Path, result: dict[str, Any] | EvenblurError) -> dict[str, Any]:
-    row = {"source": str(source), "class": target.parts[0] if len(target.parts) > 1 else "."}
-    if isinstance(result, EvenblurError):
-        return row | {"status": "error", "error": str(result)}
-    return row | {"output": target.as_posix()} | result
 
 
 def _print_summary(rows: Sequence[dict[str, Any]]) -> None:

@@ -15,6 +15,7 @@ from evenblur.cli.arguments import (
     Figures,
     Folder,
     MaskModel,
+    Overwrite,
     Region,
     SigmaModel,
     TextureModel,
@@ -24,6 +25,9 @@ from evenblur.cli.arguments import (
 from evenblur.cli.output import each_file, print_table
 from evenblur.errors import EvenblurError
 from evenblur.progress import say
+
+TEXTURE_FIGURES = ("accuracy.png", "confusion.png")
+MASK_FIGURES = ("added-blur.png", "confusion.png", "examples.png")
 
 
 def score(
@@ -84,14 +88,18 @@ def texture(
     region: Region = defaults.REGION,
     area: AreaOption = defaults.AREA,
     figures: Figures = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a texture model on DIR/<class>/, at each level of added blur."""
+    from evenblur.cli.places import check_figures
     from evenblur.operations.classify import ClassifyOptions
     from evenblur.store.library import Library
     from evenblur.training.texture.evaluate import BLURS, evaluate_texture
     from evenblur.training.texture.report import report
 
+    if figures:
+        check_figures(figures, TEXTURE_FIGURES, folder, overwrite=overwrite)
     options = ClassifyOptions(**given(model=model), version=version, region=region, area=area)
     library = Library()
     loaded = library.texture(options.model, version)
@@ -114,15 +122,19 @@ def mask(
     version: Version = None,
     area: AreaOption = defaults.AREA,
     figures: Figures = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a mask model against DIR/images/ and DIR/masks/, where white is blurry."""
+    from evenblur.cli.places import check_figures
     from evenblur.operations.mask import MaskOptions
     from evenblur.store.library import Library
     from evenblur.training.mask.dataset import find_pairs
     from evenblur.training.mask.evaluate import score_pairs
     from evenblur.training.mask.metrics import summarize
 
+    if figures:
+        check_figures(figures, MASK_FIGURES, folder, overwrite=overwrite)
     pairs, library = find_pairs(folder), Library()
     label = library.mask(model, version).label
     options = MaskOptions(model=model, version=version, area=area)

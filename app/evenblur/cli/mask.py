@@ -11,11 +11,13 @@ from evenblur.cli.arguments import (
     AsJson,
     FrameOption,
     MaskModel,
+    Overwrite,
     Paths,
     Version,
 )
 from evenblur.cli.output import each_file, present
 from evenblur.defaults import (
+    ImageFormat,
     MaskOutput,
 )
 
@@ -30,11 +32,13 @@ def mask(
         float, Option(help="Mark a region only at or above this probability of blur.")
     ] = defaults.MIN_CONFIDENCE,
     area: AreaOption = defaults.AREA,
-    frame: FrameOption = 0,
+    frame: FrameOption = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Mark the blurry regions of pictures. A folder's tree is mirrored."""
-    from evenblur.files import mirror, open_path, write_whole
+    from evenblur.cli import places
+    from evenblur.files import read_still, write_whole
     from evenblur.media.encode import encode
     from evenblur.operations import mask as operation
     from evenblur.store.library import Library
@@ -44,15 +48,22 @@ def mask(
     )
     library = Library()
     library.mask(model, version)
-    targets = dict(mirror(paths, destination, ".json" if output == "regions" else ".png"))
+    named = places.names_a_file(paths, destination)
+    format: ImageFormat = "png"
+    if named and output == "regions":
+        places.format_of(destination, {"json": (".json",)})
+    elif named:
+        format = places.format_of(destination, places.IMAGE_SUFFIXES)
+    suffix = ".json" if output == "regions" else ".png"
+    targets = places.targets_for(paths, destination, suffix, overwrite=overwrite)
 
     def work(path: Path) -> dict[str, Any]:
-        with open_path(path) as media:
-            result = operation.mask(media.frame(frame, colour=True), library, options)
+        result = operation.mask(read_still(path, frame), library, options)
         if isinstance(result, operation.Regions):
-            write_whole(targets[path], result.model_dump_json().encode())
+            data = result.model_dump_json().encode()
         else:
-            write_whole(targets[path], encode(result, "png"))
+            data = encode(result, format)
+        write_whole(targets[path], data, replace=named or overwrite)
         return {"output": str(targets[path])}
 
     present(each_file(list(targets), work, "Masking"), ["output"], as_json=as_json)

@@ -1,7 +1,7 @@
 """Working through files, and printing their results."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,22 +17,26 @@ TABLE_ROWS = 500  # a longer table is printed in blocks, as its rows come
 
 def each_file(
     files: Sequence[Path], work: Callable[[Path], Result], description: str
-) -> Iterator[tuple[Path, Result | EvenblurError]]:
+) -> Generator[tuple[Path, Result | EvenblurError], None, None]:
     """Work on all cores, in order. A bad file is named on standard error and yields its error."""
     from evenblur.parallel import parallel_map
 
-    def attempt(path: Path) -> tuple[Path, Result | EvenblurError]:
+    def attempt(path: Path) -> tuple[Path, Result | EvenblurError | OSError]:
         try:
             return path, work(path)
-        except EvenblurError as error:
+        except (EvenblurError, OSError) as error:
             return path, error
-        except OSError as error:
-            return path, EvenblurError(error.strerror)
 
     for path, result in track(parallel_map(attempt, files), description, len(files)):
-        if isinstance(result, EvenblurError):
-            say(f"{printable(path)}: {result}")
-        yield path, result
+        yield path, failure(path, result) if isinstance(result, EvenblurError | OSError) else result
+
+
+def failure(path: Path, error: EvenblurError | OSError) -> EvenblurError:
+    """Name a bad file on standard error, and give the error to stand for its result."""
+    if isinstance(error, OSError):
+        error = EvenblurError(error.strerror)
+    say(f"{printable(path)}: {error}")
+    return error
 
 
 def present(

@@ -1,7 +1,10 @@
 """`evenblur report`."""
 
 import math
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
@@ -12,7 +15,14 @@ from evenblur.cli.arguments import (
 )
 from evenblur.errors import BadParameterError
 
-ReportFormat = Literal["csv", "jsonl", "html"]
+ReportFormat = Literal["csv", "json", "jsonl", "html"]
+
+SUFFIXES: dict[ReportFormat, tuple[str, ...]] = {
+    "csv": (".csv",),
+    "json": (".json",),
+    "jsonl": (".jsonl", ".ndjson"),
+    "html": (".html", ".htm"),
+}
 
 
 def report(
@@ -34,26 +44,45 @@ def report(
     from evenblur.archive import database
     from evenblur.archive.reports import page, tables
     from evenblur.archive.reports.rows import count_waiting, latest_rows
+    from evenblur.files import check_outputs
 
-    chosen = format or (output.suffix.lower()[1:] if output else "")
+    check_outputs([output] if output else [], [file], replace=True)
+    chosen = _format_for(output, format)
     if max_blur is not None and not 0 < max_blur < math.inf:
         raise BadParameterError("--max-blur must be a number above 0.")
     if thumbnails and chosen != "html":
         raise BadParameterError("--thumbnails needs --format html.")
-    if output and output.resolve() in database.files_of(file):
-        raise BadParameterError(f"{output} is the database. Choose another place with -o.")
 
     with database.reading(file) as connection, _opened(output) as stream:
         rows = latest_rows(connection, max_blur)
         if chosen == "html":
             stream.write(page.render_page(rows, count_waiting(connection), thumbnails=thumbnails))
         else:
-            write = tables.write_jsonl if chosen == "jsonl" else tables.write_csv
-            write((row for row in rows if skipped or row.outcome.status != "skipped"), stream)
+            shown = (row for row in rows if skipped or row.outcome.status != "skipped")
+            tables.WRITERS[chosen](shown, stream)
 
 
-def _opened(path: Path | None) -> TextIO:
+def _format_for(output: Path | None, asked: ReportFormat | None) -> ReportFormat:
+    """A suffix that names a format decides, and --format must agree with it."""
+    from evenblur.cli.places import format_of
+
+    if output is None or output.suffix.lower() in ("", ".txt"):
+        return asked or "csv"
+    if asked and not any(output.suffix.lower() in each for each in SUFFIXES.values()):
+        return asked
+    return format_of(output, {asked: SUFFIXES[asked]} if asked else SUFFIXES)
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[TextIO]:
     """UTF-8, whatever the locale."""
-    if path:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    return open(path or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(path))
+    from evenblur.files import whole_file
+
+    if path and path.is_file():  # A link is written through, and /dev/stdout may be a link.
+        is_stdout = os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+        path = None if is_stdout else path.resolve()
+    with (
+        whole_file(path) if path else nullcontext(sys.stdout.buffer) as file,
+        open(file.fileno(), "w", encoding="utf-8", newline="", closefd=False) as text,
+    ):
+        yield text

@@ -15,6 +15,7 @@ from evenblur.cli.arguments import (
     Measures,
     MinGap,
     MinSharpFraction,
+    Overwrite,
     Paths,
     SigmaModel,
     Version,
@@ -49,11 +50,12 @@ def score(
     save_best: Annotated[
         Path | None, Option(file_okay=False, help="Save videos' best frames in this folder.")
     ] = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Score the blur of pictures, and of videos frame by frame."""
-    from evenblur.cli.scorer import Scorer
-    from evenblur.files import expand, mirror_tree
+    from evenblur.cli.scorer import Scorer, best_folders
+    from evenblur.files import expand
     from evenblur.operations.frames import FramesOptions
     from evenblur.store.library import Library
 
@@ -68,8 +70,8 @@ def score(
     )
     library = Library()
     library.sigma(model, version)
-    best_folders = dict(mirror_tree(paths, save_best, "")) if save_best else {}
-    scorer = Scorer(library, options, frame, best_folders, as_json)
+    folders = best_folders(paths, save_best, overwrite=overwrite) if save_best else {}
+    scorer = Scorer(library, options, frame, folders, overwrite, as_json)
     columns = (*COLUMNS, *(options.measures if measures else ()))
     try:
         present(scorer.rows([path for path, _ in expand(paths)]), columns, as_json=as_json)

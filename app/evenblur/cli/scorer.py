@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from evenblur.cli.output import each_file, printable
+from evenblur.cli.output import each_file, failure, printable
+from evenblur.cli.places import mirror
 from evenblur.errors import EvenblurError
-from evenblur.files import open_path, write_whole
+from evenblur.files import check_folder, check_outputs, open_path, write_whole
 from evenblur.media.encode import encode
 from evenblur.media.reader import Media
 from evenblur.operations.frames import FramesOptions, Summary, score_frames
 from evenblur.operations.score import Score, score
-from evenblur.progress import say
 from evenblur.store.library import Library
 
 Row = dict[str, Any]
@@ -24,6 +24,7 @@ class Scorer:
     options: FramesOptions
     frame: int | None  # the one to take of a video
     best_folders: Mapping[Path, Path]  # where each video's best frames go
+    overwrite: bool
     as_json: bool
     summaries: list[str] = field(default_factory=list)  # of the videos, to follow a table
 
@@ -35,9 +36,8 @@ class Scorer:
                 continue
             try:
                 yield from ((path, row) for row in self._video(path))
-            except EvenblurError as error:
-                say(f"{printable(path)}: {error}")
-                yield path, error
+            except (EvenblurError, OSError) as error:
+                yield path, failure(path, error)
 
     def _still(self, path: Path) -> Row | None:
         with open_path(path) as media:
@@ -57,17 +57,26 @@ class Scorer:
                 else:
                     self.summaries.append(_describe(path, line))
                 if folder := self.best_folders.get(path):
-                    _save_best(media, line, folder)
+                    _save_best(media, line, folder, overwrite=self.overwrite)
 
     def _row(self, result: Score) -> Row:
         row = result.model_dump()
         return row if self.as_json else row | row["measures"]
 
 
-def _save_best(media: Media, summary: Summary, folder: Path) -> None:
+def best_folders(paths: Sequence[Path], output: Path, *, overwrite: bool) -> dict[Path, Path]:
+    """A folder for each input's best frames. Any frame may be one, so any that is there counts."""
+    folders = mirror(paths, output, "")
+    saved = [path for folder in folders.values() for path in sorted(folder.glob("frame-*.png"))]
+    check_outputs(saved, folders, replace=overwrite)
+    check_folder(output)
+    return folders
+
+
+def _save_best(media: Media, summary: Summary, folder: Path, *, overwrite: bool) -> None:
     for best in summary.best:
         picture = encode(media.frame(best.frame, colour=True), "png")
-        write_whole(folder / f"frame-{best.frame:06}.png", picture)
+        write_whole(folder / f"frame-{best.frame:06}.png", picture, replace=overwrite)
 
 
 def _describe(path: Path, summary: Summary) -> str:

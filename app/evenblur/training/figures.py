@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from evenblur.arrays import Array
+from evenblur.files import whole_file
 
 
 @contextmanager
@@ -23,8 +24,8 @@ def figure(
     """Yield a (rows, columns) grid of axes, each `panel` inches, then save it at `path`."""
     sheet = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
     yield sheet.subplots(rows, columns, squeeze=False, **sharing)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    sheet.savefig(path, dpi=90)
+    with whole_file(path) as file:
+        sheet.savefig(file, format="png", dpi=90)
 
 
 def draw_confusion(

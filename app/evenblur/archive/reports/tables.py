@@ -1,4 +1,4 @@
-"""Rows as CSV and as JSON lines."""
+"""Rows as CSV, as JSON and as JSON lines."""
 
 import csv
 import json
@@ -20,6 +20,17 @@ def write_csv(rows: Iterable[Row], file: TextIO) -> None:
         writer.writerow(map(csv_cell, cells.values()))
 
 
+def write_json(rows: Iterable[Row], file: TextIO) -> None:
+    """One array, written a row at a time so that memory stays flat."""
+    file.write("[")
+    for number, row in enumerate(rows):
+        file.write(f"{',' if number else ''}\n{json.dumps(row.cells())}")
+    file.write("\n]\n")
+
+
 def write_jsonl(rows: Iterable[Row], file: TextIO) -> None:
     for row in rows:
         file.write(f"{json.dumps(row.cells())}\n")
+
+
+WRITERS = {"csv": write_csv, "json": write_json, "jsonl": write_jsonl}

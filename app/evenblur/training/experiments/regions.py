@@ -40,7 +40,6 @@ def reproduce(folder: Path, output: Path, *, regions: int, clustering: str, seed
     """Cross-validate on a sample of so many `regions`, and write a table and a figure."""
     pairs = find_pairs(folder)
     groups = np.array([pair.group for pair in pairs])
-    output.mkdir(parents=True, exist_ok=True)
     rows: list[Row] = []
     for segmenter in SEGMENTERS:
         every_family = DESCRIPTOR_SETS["extended"].families

@@ -24,7 +24,6 @@ def reproduce(folder: Path, output: Path, library: Library, every: int = 1) -> R
     Accuracies, which take most of the time, come from each `every`-th test picture.
     """
     training, evaluation = find_sets(folder)
-    output.mkdir(parents=True, exist_ok=True)
     readings = measures.take_readings(evaluation, EQUALIZERS, library)
     compared = [
         *paper_methods(readings),
