@@ -5,6 +5,7 @@ from typing import Literal
 
 # Codes that only scans use. The rest are those of `evenblur.errors`.
 UNLISTED = "unlisted"
+EMPTY = "empty"  # never stored: the ledger makes it UNLISTED, or drops it
 UNREADABLE = "unreadable"
 CRASHED = "crashed"
 OTHER_CLASS = "other-class"
@@ -47,6 +48,11 @@ def skipped(code: str, detail: str) -> Problem:
 
 def unreadable(detail: object) -> Problem:
     return Problem("error", UNREADABLE, f"{detail} The next scan tries again.")
+
+
+def empty(prefix: str, detail: str) -> Item:
+    """A gap if items were known under `prefix`, where none are to be seen now. Else nothing."""
+    return Item(prefix, problem=skipped(EMPTY, detail))
 
 
 def gap(prefix: str, detail: str) -> Item:

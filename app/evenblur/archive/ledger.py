@@ -11,7 +11,7 @@ from dataclasses import astuple, dataclass, fields
 from datetime import UTC, datetime
 
 from evenblur.archive.database import storable, transaction
-from evenblur.archive.item import UNLISTED, Item, Problem
+from evenblur.archive.item import EMPTY, UNLISTED, Item, Problem
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources.source import Access
 
@@ -21,6 +21,17 @@ PAGE = 1000  # rows read at a time
 _SCRATCH = """
     CREATE TEMP TABLE listed (name UNIQUE, stamp, size, handle, status, code, detail);
     CREATE TEMP TABLE plan (listed_id INTEGER PRIMARY KEY, item_id, standing);
+"""
+# An empty folder that held pictures may be a bare mount point. A name is text, or bytes where it
+# is not UTF-8, so the names under a folder are two ranges of the index.
+_DOUBT_EMPTY = f"""
+    UPDATE listed SET status = 'error', code = '{UNLISTED}' WHERE code = '{EMPTY}' AND EXISTS (
+        SELECT 1 FROM items LEFT JOIN results ON results.id = latest
+        WHERE NOT gone AND results.status IS NOT 'skipped' AND results.code IS NOT '{UNLISTED}'
+          AND (source_id = :source AND items.name > +listed.name
+                AND items.name < listed.name || char(0x10ffff)
+            OR source_id = :source AND items.name > +CAST(listed.name AS BLOB)
+                AND items.name < +CAST(listed.name || x'ffff' AS BLOB)))
 """
 _ADD_ITEMS = """
     INSERT INTO items (source_id, name) SELECT :source, name FROM listed WHERE true
@@ -94,6 +105,8 @@ class Ledger:
                 "INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", map(_flatten, items)
             )
         with transaction(self._database):
+            run(_DOUBT_EMPTY, keys)
+            run("DELETE FROM listed WHERE code = ?", (EMPTY,))
             run(_ADD_ITEMS, keys)
             if whole:
                 run(_MARK_GONE, keys)

@@ -2,7 +2,6 @@
 
 import math
 import os
-import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,13 +14,23 @@ from evenblur.archive.item import (
     NOT_A_FILE,
     Item,
     ItemError,
+    empty,
     gap,
     skipped,
     unreadable,
 )
 from evenblur.archive.sources.source import Access, Outage, Source
+from evenblur.files.finding import Found, walk
 
 SETTLE_SECONDS = 2.0  # a following scan leaves a file alone until it has been still for this long
+SKIPPED = {
+    "hidden": skipped(HIDDEN, "It is hidden."),
+    "linked-twice": skipped(
+        LINKED_TWICE, "It leads to a folder that is listed already, or above one."
+    ),
+    "not-a-file": skipped(NOT_A_FILE, "It is not a regular file."),
+}
+NOTHING_THERE = "It holds no files. Is a disk not mounted there?"
 
 
 class Folder(Source):
@@ -34,25 +43,18 @@ class Folder(Source):
 
     def items(self) -> Iterator[Item]:
         self._await_root()
-        trees = {self._root}
-        folders = [""]
-        while folders:
-            folder = folders.pop()
-            try:
-                with os.scandir(self._root / folder) as entries:
-                    for entry in entries:
-                        name = folder + entry.name
-                        if entry.name.startswith("."):
-                            yield Item(name, problem=skipped(HIDDEN, "It is hidden."))
-                        elif not _is_folder(entry):
-                            yield from self._file(name, entry)
-                        elif _claim(entry, trees):
-                            folders.append(f"{name}/")
-                        else:
-                            detail = "It leads to a folder that is listed already, or above one."
-                            yield Item(name, problem=skipped(LINKED_TWICE, detail))
-            except OSError as error:
-                yield gap(folder, f"This folder can't be listed: {error.strerror}.")
+        # A bare mount point looks like any empty folder, and a link into one like any broken link.
+        folders, filled = set[str](), set[str]()
+        for found in walk(self._root):
+            if found.state == "folder":
+                folders.add(found.name)
+                continue
+            yield from self._item(found)
+            if isinstance(found.state, os.stat_result):
+                filled.add(_parent(found.name))
+            elif isinstance(found.state, OSError) and not found.is_unlisted:
+                folders.add(f"{found.name}/")
+        yield from map(self._empty, _outermost_empty(folders, filled))
 
     def arrivals(self) -> Iterator[Item]:
         return self.items()
@@ -71,15 +73,24 @@ class Folder(Source):
         except OSError as error:
             raise ItemError(_cant_read(error)) from error
 
-    def _file(self, name: str, entry: os.DirEntry[str]) -> Iterator[Item]:
-        try:
-            status = entry.stat()
-        except OSError as error:
-            yield Item(name, problem=unreadable(_cant_read(error)))
-            return
-        if not stat.S_ISREG(status.st_mode):
-            yield Item(name, problem=skipped(NOT_A_FILE, "It is not a regular file."))
-            return
+    def _item(self, found: Found) -> Iterator[Item]:
+        name, state = found
+        if isinstance(state, os.stat_result):
+            yield from self._file(name, state)
+        elif isinstance(state, str):
+            yield Item(name, problem=SKIPPED[state])
+        elif found.is_unlisted:
+            yield gap(name, f"This folder can't be listed: {state.strerror}.")
+        else:
+            yield Item(name, problem=unreadable(_cant_read(state)))
+
+    def _empty(self, folder: str) -> Item:
+        if folder:
+            return empty(folder, f"{NOTHING_THERE} If it was emptied on purpose, remove it.")
+        # A following scan may be waiting for its first file.
+        return (empty if self.access.follow else gap)(folder, NOTHING_THERE)
+
+    def _file(self, name: str, status: os.stat_result) -> Iterator[Item]:
         too_old = status.st_mtime < self._oldest
         unsettled = self.access.follow and 0 <= time.time() - status.st_ctime < SETTLE_SECONDS
         if not too_old and not unsettled:
@@ -93,24 +104,19 @@ class Folder(Source):
             outage.wait("is not there")
 
 
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # a link to itself, say
-        return False
+def _outermost_empty(folders: set[str], filled: set[str]) -> list[str]:
+    """Those of `folders` with no file at any depth, where `filled` ones hold a file themselves."""
+    occupied = set[str]()
+    for folder in filled:
+        while folder not in occupied:
+            occupied.add(folder)
+            folder = _parent(folder)
+    return sorted(each for each in folders - occupied if not each or _parent(each) in occupied)
 
 
-def _claim(entry: os.DirEntry[str], trees: set[Path]) -> bool:
-    """Whether to enter a folder. `trees` holds the root, and the targets of links entered."""
-    target = Path(entry.path).resolve()
-    if target in trees:
-        return False
-    if entry.is_symlink():
-        leads_up = any(target in above.resolve().parents for above in Path(entry.path).parents)
-        if leads_up or not trees.isdisjoint(target.parents):
-            return False
-        trees.add(target)
-    return True
+def _parent(name: str) -> str:
+    """The folder that holds a file or folder. The root is its own."""
+    return name[: name.rfind("/", 0, -1) + 1]
 
 
 def _cant_read(error: OSError) -> str:
