@@ -73,7 +73,7 @@ def test_a_full_disk_stops_the_scan_and_marks_nothing_done(scan, many, folder, d
 def test_follow_scores_what_arrives_without_the_archive_extra(folder, db, tmp_path, monkeypatch):
     for library in ("httpx", "distributed", "dask"):
         (tmp_path / f"{library}.py").write_text("raise ModuleNotFoundError(name=__name__)")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with running("scan", folder, "--db", db, "--follow", "--interval", 0.05) as process:
         await_results(process, db, 2)
         (folder / "sharp.png").rename(folder / "renamed.png")
