@@ -3,10 +3,10 @@ from contextlib import closing
 import pytest
 
 from evenblur.archive.executors import LocalExecutor
-from evenblur.archive.job import Job
-from evenblur.archive.scan import Manner, scanning
+from evenblur.archive.scan import ScanOptions, scanning
 from evenblur.archive.sources import identify
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
+from evenblur.archive.worker import WorkerConfig
 from evenblur.operations.frames import FramesOptions
 from tests.pictures import blurred, saved, scene
 
@@ -36,9 +36,9 @@ def scan(db, executor):
 
     def run(source, *, path=db, on=executor, since=None, all_classes=False, patience=30, **options):
         flags = {name: options.pop(name, False) for name in ("rescore", "write_back")}
-        access = identify(Access("", str(source), since, all_classes, patience=patience))
-        job = Job.of(access, FramesOptions(**options))
-        with scanning(job, Manner(path, **flags), on) as running:
+        config = identify(SourceConfig("", str(source), since, all_classes, patience=patience))
+        worker = WorkerConfig.of(config, FramesOptions(**options))
+        with scanning(worker, ScanOptions(path, **flags), on) as running:
             running.run()
             return dict(+running.counts)
 

@@ -2,9 +2,9 @@ from evenblur.archive import database
 from evenblur.archive.item import Item, gap
 from evenblur.archive.ledger import Ledger
 from evenblur.archive.outcome import Outcome
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
 
-SOURCE = Access("folder", "/pictures")
+SOURCE = SourceConfig("folder", "/pictures")
 
 
 def take(ledger, *items, rescore=False):

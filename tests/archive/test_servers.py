@@ -13,7 +13,7 @@ from evenblur.archive import database
 from evenblur.archive.reports.rows import latest_rows
 from evenblur.archive.reports.thumbnails import thumbnail
 from evenblur.archive.sources import identify, open_source
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError
 from tests.archive.orthanc import PASSWORD, USER, Orthanc
 from tests.archive.scans import eventually, rows, stored, wavering
@@ -141,7 +141,7 @@ def test_an_instance_that_the_archive_cant_send_is_tried_again_next_time(scan, o
 def test_arrivals_are_listed_without_the_rest(orthanc, protocol):
     orthanc.store(still(1, 0, 0))
     orthanc.store(still(2, 0, 0))
-    with closing(open_source(identify(Access("", orthanc.urls[protocol])))) as source:
+    with closing(open_source(identify(SourceConfig("", orthanc.urls[protocol])))) as source:
         assert len(listed(source.items())) == 2
         assert not listed(source.arrivals())
         orthanc.store(still(2, 0, 1))

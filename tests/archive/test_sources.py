@@ -6,7 +6,7 @@ import pytest
 
 from evenblur.archive.sources import identify, open_source
 from evenblur.archive.sources.dicomweb import copy_part
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError, BadParameterError
 
 
@@ -24,7 +24,7 @@ from evenblur.errors import ArchiveError, BadParameterError
 )
 def test_a_bad_address_is_refused_without_quoting_it(address):
     with pytest.raises(BadParameterError) as refusal:
-        identify(Access("", address))
+        identify(SourceConfig("", address))
     assert "secret" not in str(refusal.value)
 
 
@@ -32,7 +32,7 @@ def test_a_folder_that_cant_be_listed_is_a_gap(tmp_path):
     for name in "ab":
         (tmp_path / name).mkdir()
         (tmp_path / name / "one.png").touch()
-    listing = open_source(Access("folder", str(tmp_path))).items()
+    listing = open_source(SourceConfig("folder", str(tmp_path))).items()
     other = "b/" if next(listing).name == "a/one.png" else "a/"
     shutil.rmtree(tmp_path / other)
     assert [(item.name, item.problem.code) for item in listing] == [(other, "unlisted")]
@@ -40,7 +40,9 @@ def test_a_folder_that_cant_be_listed_is_a_gap(tmp_path):
 
 def test_a_folder_that_stays_away_stops_the_scan(tmp_path):
     with pytest.raises(ArchiveError, match="is not there"):
-        next(open_source(Access("folder", str(tmp_path / "unmounted"), patience=0.01)).items())
+        next(
+            open_source(SourceConfig("folder", str(tmp_path / "unmounted"), patience=0.01)).items()
+        )
 
 
 def test_a_multipart_reply_counts_only_when_its_part_is_whole():

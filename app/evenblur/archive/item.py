@@ -15,7 +15,7 @@ LINKED_TWICE = "linked-twice"
 
 
 @dataclass(frozen=True)
-class Problem:
+class ItemProblem:
     """Why an item has no score."""
 
     status: Literal["error", "skipped"]
@@ -39,15 +39,15 @@ class Item:
     """In bytes, roughly."""
     handle: str = ""
     """What the source fetches it by, if not by name. Never stored."""
-    problem: Problem | None = None
+    problem: ItemProblem | None = None
 
 
-def skipped(code: str, detail: str) -> Problem:
-    return Problem("skipped", code, detail)
+def skipped(code: str, detail: str) -> ItemProblem:
+    return ItemProblem("skipped", code, detail)
 
 
-def unreadable(detail: object) -> Problem:
-    return Problem("error", UNREADABLE, f"{detail} The next scan tries again.")
+def unreadable(detail: object) -> ItemProblem:
+    return ItemProblem("error", UNREADABLE, f"{detail} The next scan tries again.")
 
 
 def empty(prefix: str, detail: str) -> Item:
@@ -57,4 +57,4 @@ def empty(prefix: str, detail: str) -> Item:
 
 def gap(prefix: str, detail: str) -> Item:
     """Stands for whatever could not be listed among the names that start with `prefix`."""
-    return Item(prefix, problem=Problem("error", UNLISTED, detail))
+    return Item(prefix, problem=ItemProblem("error", UNLISTED, detail))

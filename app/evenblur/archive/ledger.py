@@ -11,9 +11,9 @@ from dataclasses import astuple, dataclass, fields
 from datetime import UTC, datetime
 
 from evenblur.archive.database import storable, transaction
-from evenblur.archive.item import EMPTY, UNLISTED, Item, Problem
+from evenblur.archive.item import EMPTY, UNLISTED, Item, ItemProblem
 from evenblur.archive.outcome import Outcome
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
 
 PAGE = 1000  # rows read at a time
 
@@ -78,12 +78,14 @@ class Plan:
 
 
 class Ledger:
-    def __init__(self, database: sqlite3.Connection, access: Access, model: str, options: str):
+    def __init__(
+        self, database: sqlite3.Connection, source: SourceConfig, model: str, options: str
+    ):
         self._database = database
         database.executescript(_SCRATCH)
         with transaction(database):
             self._source = self._id(
-                "sources", protocol=access.protocol, address=storable(access.address)
+                "sources", protocol=source.protocol, address=storable(source.address)
             )
             self._recipe = self._id("recipes", model=model, options=options)
         self._keys = {"source": self._source, "model": model, "options": options}
@@ -197,5 +199,5 @@ def _flatten(item: Item) -> tuple[object, ...]:
 
 
 def _item(row: sqlite3.Row) -> Item:
-    problem = row["code"] and Problem(row["status"], row["code"], row["detail"])
+    problem = row["code"] and ItemProblem(row["status"], row["code"], row["detail"])
     return Item(os.fsdecode(row["name"]), row["stamp"], row["size"], row["handle"], problem)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
-from evenblur.archive.item import Problem
+from evenblur.archive.item import ItemProblem
 
 
 @dataclass(frozen=True)
@@ -35,5 +35,5 @@ class Outcome:
     evidence: bytes | None = None
 
     @classmethod
-    def of(cls, problem: Problem) -> Self:
+    def of(cls, problem: ItemProblem) -> Self:
         return cls(problem.status, problem.code, problem.detail)

@@ -12,11 +12,10 @@ from evenblur.archive import database
 from evenblur.archive.dispatch import dispatch
 from evenblur.archive.executors import Executor
 from evenblur.archive.item import CRASHED, OTHER_CLASS, UNLISTED, UNREADABLE, Item, ItemError
-from evenblur.archive.job import Job
 from evenblur.archive.ledger import Ledger
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources import open_source
-from evenblur.archive.worker import score_chunk
+from evenblur.archive.worker import WorkerConfig, score_chunk
 from evenblur.errors import ArchiveError, BadParameterError, TooLargeError
 from evenblur.progress import say, track
 
@@ -29,7 +28,7 @@ KILLS_WORKER = Outcome("error", CRASHED, "Its worker died twice, perhaps for lac
 
 
 @dataclass(frozen=True)
-class Manner:
+class ScanOptions:
     """How a scan runs. None of it changes a result."""
 
     path: Path
@@ -40,9 +39,11 @@ class Manner:
 class Scan:
     """`counts` is of this run: by status, and `unchanged`, `gone` and `written`."""
 
-    def __init__(self, job: Job, manner: Manner, ledger: Ledger, executor: Executor) -> None:
-        self._job, self._manner, self._executor = job, manner, executor
-        self._source = open_source(job.access)
+    def __init__(
+        self, config: WorkerConfig, options: ScanOptions, ledger: Ledger, executor: Executor
+    ) -> None:
+        self._config, self._options, self._executor = config, options, executor
+        self._source = open_source(config.source)
         self._listing_seconds = {True: 0.0, False: 0.0}  # by whether it was thorough
         self.ledger = ledger
         self.counts: Counter[str] = Counter()
@@ -68,13 +69,13 @@ class Scan:
 
     def _pass(self, *, thorough: bool) -> int:
         """Returns the number of results stored."""
-        access, start = self._job.access, time.monotonic()
+        source, start = self._config.source, time.monotonic()
         again = PASSING_FAULTS if thorough else ()
         plan = self.ledger.plan(
             self._listing(thorough=thorough),
-            whole=access.since is None and (thorough or not self._source.lists_arrivals_alone),
-            rescore=self._manner.rescore and thorough,
-            again=[*again, OTHER_CLASS] if access.all_classes else again,
+            whole=source.since is None and (thorough or not self._source.lists_arrivals_alone),
+            rescore=self._options.rescore and thorough,
+            again=[*again, OTHER_CLASS] if source.all_classes else again,
         )
         self._listing_seconds[thorough] = time.monotonic() - start
         self.counts["gone"] += plan.gone
@@ -82,15 +83,15 @@ class Scan:
             self.counts["unchanged"] = plan.unchanged
         if plan.to_do:
             self.counts.update(track(self._score(), "Scoring", plan.to_do))
-        if self._manner.write_back:
+        if self._options.write_back:
             self._write_back()
         return plan.to_do
 
     def _listing(self, *, thorough: bool) -> Iterator[Item]:
-        root = Path(self._job.access.address)
+        root = Path(self._config.source.address)
         own_files = {
             file.relative_to(root).as_posix()
-            for file in database.files_of(self._manner.path)
+            for file in database.files_of(self._options.path)
             if file.is_relative_to(root)
         }
         items: Iterable[Item]
@@ -99,13 +100,13 @@ class Scan:
             yield from (item for item in items if item.name not in own_files)
         except ItemError as error:
             raise ArchiveError(
-                f"{self._job.access.address} can't be listed. {error} Give the address of "
+                f"{self._config.source.address} can't be listed. {error} Give the address of "
                 "Orthanc or the root of a DICOMweb service, and credentials that may read it."
             ) from error
 
     def _score(self) -> Iterator[str]:
         """The status of each item, once it is stored."""
-        work = partial(score_chunk, self._job)
+        work = partial(score_chunk, self._config)
         for chunk in dispatch(self._executor, work, self.ledger.to_do()):
             outcomes = [(item, outcome or KILLS_WORKER) for item, outcome in chunk]
             self.ledger.record(outcomes)
@@ -119,10 +120,10 @@ class Scan:
 
 
 @contextmanager
-def scanning(job: Job, manner: Manner, executor: Executor) -> Iterator[Scan]:
-    if manner.write_back and job.access.protocol != "orthanc":
+def scanning(config: WorkerConfig, options: ScanOptions, executor: Executor) -> Iterator[Scan]:
+    if options.write_back and config.source.protocol != "orthanc":
         raise BadParameterError("--write-back works only with the address of Orthanc's own API.")
-    with database.writing(manner.path) as connection:
-        ledger = Ledger(connection, job.access, job.model, job.options_key)
-        with closing(Scan(job, manner, ledger, executor)) as scan:
+    with database.writing(options.path) as connection:
+        ledger = Ledger(connection, config.source, config.model, config.options_key)
+        with closing(Scan(config, options, ledger, executor)) as scan:
             yield scan

@@ -2,36 +2,61 @@
 
 import json
 from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from evenblur.archive import evidence
 from evenblur.archive.item import CRASHED, Item, ItemError, unreadable
-from evenblur.archive.job import Job
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources import open_source
+from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError, EvenblurError, NoFileError, UnsupportedFormatError
 from evenblur.files import is_picture_name
 from evenblur.media.reader import Media, open_media
-from evenblur.operations.frames import TIME_DIGITS
+from evenblur.operations.frames import TIME_DIGITS, FramesOptions
 from evenblur.operations.score import observe
 from evenblur.operations.verdict import DECIMALS
+from evenblur.settings import settings
 from evenblur.store.library import Library
 
 
+@dataclass(frozen=True)
+class WorkerConfig:
+    """Every setting that bears on a result, fixed so that all workers give the same rows."""
+
+    source: SourceConfig
+    options: FramesOptions
+    max_pixels: int
+
+    @classmethod
+    def of(cls, source: SourceConfig, options: FramesOptions) -> Self:
+        version = Library().entry("sigma", options.model).pick(options.version)
+        return cls(source, options.model_copy(update={"version": version}), settings().max_pixels)
+
+    @property
+    def model(self) -> str:
+        return f"{self.options.model}/{self.options.version}"
+
+    @property
+    def options_key(self) -> str:
+        """The options but for the model, in one spelling."""
+        options = self.options.model_dump(mode="json", exclude={"model", "version"})
+        return json.dumps(options | {"measures": sorted(set(options["measures"]))}, sort_keys=True)
+
+
 class Worker:
-    def __init__(self, job: Job) -> None:
-        self._job, self._options = job, job.options
-        self._rules = evidence.Rules.of(dict(job.options))
-        self._source = open_source(job.access)
-        self._in_folder = job.access.protocol == "folder"
-        if self._in_folder and not Path(job.access.address).is_dir():
-            raise ArchiveError(f"A worker has no {job.access.address}. Mount it there as well.")
+    def __init__(self, config: WorkerConfig) -> None:
+        self._config, self._options = config, config.options
+        self._rules = evidence.Rules.of(dict(config.options))
+        self._source = open_source(config.source)
+        self._in_folder = config.source.protocol == "folder"
+        if self._in_folder and not Path(config.source.address).is_dir():
+            raise ArchiveError(f"A worker has no {config.source.address}. Mount it there as well.")
         self._library = Library()
         # A fault in the model stops the scan here, rather than becoming every item's error.
-        self._library.sigma(job.options.model, job.options.version)
+        self._library.sigma(config.options.model, config.options.version)
 
     def process(self, item: Item) -> Outcome:
         """Raises only what should stop the whole scan."""
@@ -41,7 +66,7 @@ class Worker:
                 return replace(Outcome.of(problem), **facts)
             with (
                 self._source.open(item) as file,
-                open_media(file, max_pixels=self._job.max_pixels) as media,
+                open_media(file, max_pixels=self._config.max_pixels) as media,
             ):
                 facts |= _facts(media)
                 score = self._score_frames if media.is_sequence else self._score_still
@@ -101,14 +126,14 @@ class Worker:
         return Outcome("error", error.code, str(error))
 
 
-def score_chunk(job: Job, items: list[Item]) -> list[Outcome]:
-    return [*map(_worker_for(job).process, items)]
+def score_chunk(config: WorkerConfig, items: list[Item]) -> list[Outcome]:
+    return [*map(_worker_for(config).process, items)]
 
 
 @lru_cache(maxsize=4)
-def _worker_for(job: Job) -> Worker:
+def _worker_for(config: WorkerConfig) -> Worker:
     """A process keeps its model and its connections from one chunk to the next."""
-    return Worker(job)
+    return Worker(config)
 
 
 def _uids(name: str) -> dict[str, str]:

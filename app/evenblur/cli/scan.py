@@ -78,11 +78,11 @@ def scan(
     """Score a folder or an archive into a database. Run again, it does only what is new."""
     start = time.monotonic()
     from evenblur.archive.executors import executor_for
-    from evenblur.archive.job import Job
-    from evenblur.archive.scan import Manner, scanning
+    from evenblur.archive.scan import ScanOptions, scanning
     from evenblur.archive.sources import identify
-    from evenblur.archive.sources.source import Access
+    from evenblur.archive.sources.source import SourceConfig
     from evenblur.archive.summary import summarize
+    from evenblur.archive.worker import WorkerConfig
     from evenblur.operations.frames import FramesOptions
 
     options = FramesOptions(
@@ -91,13 +91,13 @@ def scan(
     )
     if patience is None:
         patience = math.inf if follow else PATIENCE
-    access = identify(
-        Access("", source, since.date() if since else None, all_classes, follow, patience)
+    found = identify(
+        SourceConfig("", source, since.date() if since else None, all_classes, follow, patience)
     )
-    job, manner = Job.of(access, options), Manner(db, rescore, write_back)
+    config = WorkerConfig.of(found, options)
     with (
         closing(executor_for(workers, scheduler)) as executor,
-        scanning(job, manner, executor) as running,
+        scanning(config, ScanOptions(db, rescore, write_back), executor) as running,
     ):
 
         def conclude() -> None:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from evenblur.archive.evidence import Rules, judged
 from evenblur.archive.outcome import Outcome
-from evenblur.archive.sources.source import Access
+from evenblur.archive.sources.source import SourceConfig
 from evenblur.defaults import MeasureName
 
 MEASURES = get_args(MeasureName)
@@ -35,7 +35,7 @@ _LATEST = f"""
 @dataclass(frozen=True)
 class Row:
     name: str
-    root: Access
+    root: SourceConfig
     model: str
     max_blur: float
     scanned_at: str
@@ -71,7 +71,7 @@ def latest_rows(database: sqlite3.Connection, max_blur: float | None = None) -> 
         outcome, rules = Outcome(*result), rules_of(options)
         if max_blur is not None and outcome.status == "scored":
             outcome = judged(outcome, rules)
-        root = Access(protocol, os.fsdecode(address))
+        root = SourceConfig(protocol, os.fsdecode(address))
         yield Row(os.fsdecode(name), root, model, rules.max_blur, scanned_at, outcome)
 
 

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from evenblur.archive.sources.source import Access, Source
+from evenblur.archive.sources.source import ItemSource, SourceConfig
 from evenblur.errors import BadParameterError
 
 # Imported on need, since the servers take the `archive` extra.
@@ -17,26 +17,26 @@ SOURCES = {
 FIRST_CONTACT_PATIENCE = 8.0  # seconds: a wrong address should fail soon
 
 
-def open_source(access: Access) -> Source:
-    module, name = SOURCES[access.protocol].split(".")
-    return getattr(import_module(f"{__name__}.{module}"), name)(access)
+def open_source(config: SourceConfig) -> ItemSource:
+    module, name = SOURCES[config.protocol].split(".")
+    return getattr(import_module(f"{__name__}.{module}"), name)(config)
 
 
-def identify(access: Access) -> Access:
+def identify(config: SourceConfig) -> SourceConfig:
     """Fill in the protocol of the address that a user gave, and its one spelling."""
-    if "://" not in access.address:
-        if not access.address or not Path(access.address).is_dir():
+    if "://" not in config.address:
+        if not config.address or not Path(config.address).is_dir():
             # With an @, this may be an address with a password and no scheme.
-            name = "SOURCE" if "@" in access.address else repr(access.address)
+            name = "SOURCE" if "@" in config.address else repr(config.address)
             raise BadParameterError(f"{name} is neither a folder nor an http(s):// address.")
-        return replace(access, protocol="folder", address=str(Path(access.address).resolve()))
+        return replace(config, protocol="folder", address=str(Path(config.address).resolve()))
 
     from evenblur.archive.sources.orthanc import is_orthanc
 
-    access = replace(access, address=_plain_url(access.address))
-    patience = access.patience if access.follow else min(access.patience, FIRST_CONTACT_PATIENCE)
-    protocol = "orthanc" if is_orthanc(replace(access, patience=patience)) else "dicomweb"
-    return replace(access, protocol=protocol)
+    config = replace(config, address=_plain_url(config.address))
+    patience = config.patience if config.follow else min(config.patience, FIRST_CONTACT_PATIENCE)
+    protocol = "orthanc" if is_orthanc(replace(config, patience=patience)) else "dicomweb"
+    return replace(config, protocol=protocol)
 
 
 def _plain_url(address: str) -> str:

@@ -1,6 +1,6 @@
 """The kinds of DICOM instance that are fetched from an archive by default."""
 
-from evenblur.archive.item import OTHER_CLASS, Problem, skipped
+from evenblur.archive.item import OTHER_CLASS, ItemProblem, skipped
 
 VL_ENDOSCOPIC = "1.2.840.10008.5.1.4.1.1.77.1.1"
 VIDEO_ENDOSCOPIC = f"{VL_ENDOSCOPIC}.1"
@@ -11,7 +11,7 @@ MOVING = {VIDEO_ENDOSCOPIC, *MULTI_FRAME_CAPTURES}
 WANTED = {VL_ENDOSCOPIC, SECONDARY_CAPTURE, *MOVING}
 
 
-def screen_class(sop_class: str | None) -> Problem | None:
+def screen_class(sop_class: str | None) -> ItemProblem | None:
     """An instance whose class the archive doesn't state is fetched."""
     if not sop_class or sop_class in WANTED:
         return None

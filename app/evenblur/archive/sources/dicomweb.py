@@ -13,7 +13,7 @@ from evenblur.archive.item import Item, ItemError, gap
 from evenblur.archive.sources import classes, qido
 from evenblur.archive.sources.qido import INSTANCE_UID, SERIES_UID, SOP_CLASS, Match, value
 from evenblur.archive.sources.server import Server, copy_body
-from evenblur.archive.sources.source import Access, Source
+from evenblur.archive.sources.source import ItemSource, SourceConfig
 from evenblur.settings import GIB, MIB
 
 # Without the transfer syntax a server decompresses stills, and fails on video.
@@ -21,12 +21,12 @@ AS_STORED = 'multipart/related; type="application/dicom"; transfer-syntax=*'
 STILL_BYTES, VIDEO_BYTES = MIB, GIB  # guesses: searches give no sizes
 
 
-class DicomWeb(Source):
+class DicomWeb(ItemSource):
     """An instance has no stamp: in DICOM, other pixels take another UID."""
 
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        self._server = Server(access, "/studies?limit=1", "application/dicom+json")
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        self._server = Server(config, "/studies?limit=1", "application/dicom+json")
         self._sizes: dict[str, int | None] = {}
 
     def items(self) -> Iterator[Item]:

@@ -19,7 +19,9 @@ from evenblur.archive.item import (
     skipped,
     unreadable,
 )
-from evenblur.archive.sources.source import Access, Outage, Source
+from evenblur.archive.sources.source import ItemSource as Source
+from evenblur.archive.sources.source import Outage
+from evenblur.archive.sources.source import SourceConfig as Access
 from evenblur.files.finding import Found, walk
 
 SETTLE_SECONDS = 2.0  # a following scan leaves a file alone until it has been still for this long

@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 import httpx
 
-from evenblur.archive.item import Item, ItemError, Problem, gap
+from evenblur.archive.item import Item, ItemError, ItemProblem, gap
 from evenblur.archive.sources.classes import screen_class
 from evenblur.archive.sources.server import (
     ArchiveSettings,
@@ -15,27 +15,27 @@ from evenblur.archive.sources.server import (
     copy_body,
     read_json,
 )
-from evenblur.archive.sources.source import Access, Source
+from evenblur.archive.sources.source import ItemSource, SourceConfig
 from evenblur.errors import ArchiveError
 
 CHANGES_A_PAGE = 100  # the most that Orthanc sends
 
 
-def is_orthanc(access: Access) -> bool:
-    with closing(Server(access, "/system")) as server, suppress(ItemError):
+def is_orthanc(config: SourceConfig) -> bool:
+    with closing(Server(config, "/system")) as server, suppress(ItemError):
         return "ApiVersion" in server.json("/system")
     return False
 
 
-class Orthanc(Source):
+class Orthanc(ItemSource):
     """Lists a study at a time: pages by offset slip on deletion, and the change log can be cleared.
 
     Items are named by their UIDs, because Orthanc's own ids are hashes of the patient's.
     """
 
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        self._server = Server(access, "/system")
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        self._server = Server(config, "/system")
         self._last_change = 0
         self._studies_of_uid: dict[str, list[str]] = {}
 
@@ -65,7 +65,7 @@ class Orthanc(Source):
                         yield item
             self._last_change, done = page["Last"], page["Done"]
 
-    def screen(self, item: Item) -> Problem | None:
+    def screen(self, item: Item) -> ItemProblem | None:
         if self.access.all_classes:
             return None
         metadata = self._server.json(f"/instances/{item.handle}/metadata?expand")

@@ -14,7 +14,7 @@ from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from evenblur.archive.item import ItemError
-from evenblur.archive.sources.source import FIRST_PAUSE, Access, Outage
+from evenblur.archive.sources.source import FIRST_PAUSE, Outage, SourceConfig
 from evenblur.errors import ArchiveError
 from evenblur.settings import MIB, settings
 
@@ -47,11 +47,11 @@ class Server:
     No message quotes a reply or a library's error, which may hold patient details or credentials.
     """
 
-    def __init__(self, access: Access, probe: str, accept: str = "application/json") -> None:
-        self._access = access
+    def __init__(self, config: SourceConfig, probe: str, accept: str = "application/json") -> None:
+        self._config = config
         self._probe = probe
         self._client = httpx.Client(
-            base_url=access.address, timeout=TIMEOUT, headers={"Accept": accept}
+            base_url=config.address, timeout=TIMEOUT, headers={"Accept": accept}
         )
         known = ArchiveSettings()
         if known.archive_token:
@@ -95,7 +95,7 @@ class Server:
     def request(
         self, method: str, path: str, read: Callable[[httpx.Response], Result], **details: Any
     ) -> Result:
-        outage = Outage(self._access, quiet=not self._access.protocol and not self._access.follow)
+        outage = Outage(self._config, quiet=not self._config.protocol and not self._config.follow)
         strikes = itertools.count(1)
         while True:
             try:
@@ -104,7 +104,7 @@ class Server:
                         return read(response)
                     status = response.status_code
             except httpx.RequestError as error:
-                _stop_if_untrusted(error, self._access.address)
+                _stop_if_untrusted(error, self._config.address)
                 status = None
             if status is not None and status < 500 and status not in BUSY:
                 raise self._refusal(status)
@@ -125,9 +125,9 @@ class Server:
             return True
 
     def _refusal(self, status: int) -> Exception:
-        if status == 401 and self._access.protocol:
+        if status == 401 and self._config.protocol:
             return ArchiveError(
-                f"{self._access.address} refuses the credentials. Set EVENBLUR_ARCHIVE_USER and "
+                f"{self._config.address} refuses the credentials. Set EVENBLUR_ARCHIVE_USER and "
                 "EVENBLUR_ARCHIVE_PASSWORD, or EVENBLUR_ARCHIVE_TOKEN, also on any Dask worker."
             )
         return RefusedError(status)

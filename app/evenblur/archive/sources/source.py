@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import BinaryIO, ClassVar
 
-from evenblur.archive.item import Item, Problem
+from evenblur.archive.item import Item, ItemProblem
 from evenblur.errors import ArchiveError
 from evenblur.progress import say
 
@@ -17,7 +17,7 @@ LONGEST_PAUSE = 15.0  # seconds
 
 
 @dataclass(frozen=True)
-class Access:
+class SourceConfig:
     """Which source to read, and how. It travels to workers, so it holds no credentials."""
 
     protocol: str
@@ -29,12 +29,12 @@ class Access:
     """Seconds to wait for a source that has gone away."""
 
 
-class Source(ABC):
+class ItemSource(ABC):
     lists_arrivals_alone: ClassVar[bool] = True
     """False where `arrivals` lists everything, so that what it lacks is gone."""
 
-    def __init__(self, access: Access) -> None:
-        self.access = access
+    def __init__(self, config: SourceConfig) -> None:
+        self.access = config
 
     @abstractmethod
     def items(self) -> Iterator[Item]:
@@ -48,7 +48,7 @@ class Source(ABC):
     def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
         """The item as a seekable file. Raises `ItemError`, or `ArchiveError` to stop the scan."""
 
-    def screen(self, item: Item) -> Problem | None:
+    def screen(self, item: Item) -> ItemProblem | None:
         """A reason not to fetch the item, where the listing couldn't tell."""
         return None
 
@@ -63,8 +63,8 @@ class Source(ABC):
 class Outage:
     """The waits between tries to reach a source, up to the patience."""
 
-    def __init__(self, access: Access, *, quiet: bool = False) -> None:
-        self._access = access
+    def __init__(self, config: SourceConfig, *, quiet: bool = False) -> None:
+        self._config = config
         self._quiet = quiet
         self._deadline: float | None = None
         self._pause = FIRST_PAUSE
@@ -72,14 +72,14 @@ class Outage:
     def wait(self, fault: str) -> None:
         now = time.monotonic()
         if self._deadline is None:
-            self._deadline = now + self._access.patience
+            self._deadline = now + self._config.patience
         if now >= self._deadline:
             raise ArchiveError(
-                f"{self._access.address} {fault}. Check the address; "
+                f"{self._config.address} {fault}. Check the address; "
                 "run the scan again when it is back."
             )
         if not self._quiet and self._pause > FIRST_PAUSE:
-            say(f"{self._access.address} {fault}. Waiting for it.")
+            say(f"{self._config.address} {fault}. Waiting for it.")
             self._quiet = True
         time.sleep(min(self._pause, self._deadline - now))
         self._pause = min(2 * self._pause, LONGEST_PAUSE)
