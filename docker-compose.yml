@@ -51,6 +51,7 @@ services:
     environment:
       <<: [*judging, *login]
       EVENBLUR_ARCHIVE_TOKEN: ${EVENBLUR_ARCHIVE_TOKEN:-}
+      EVENBLUR_ARCHIVE_TOKEN_FILE: ${EVENBLUR_ARCHIVE_TOKEN_FILE:-}
     volumes: ["models:/models:ro", "cache:/cache", "spool:/spool", "scans:/scans"]
 
   orthanc:

@@ -36,8 +36,9 @@ def scan(db, executor):
 
     def run(source, *, path=db, on=executor, since=None, all_classes=False, patience=30, **options):
         flags = {name: options.pop(name, False) for name in ("rescore", "write_back")}
+        timeout = options.pop("timeout", 600)
         config = identify(SourceConfig("", str(source), since, all_classes, patience=patience))
-        worker = WorkerConfig.of(config, FramesOptions(**options))
+        worker = WorkerConfig.of(config, FramesOptions(**options), timeout)
         with scanning(worker, ScanOptions(path, **flags), on) as running:
             running.run()
             return dict(+running.counts)

@@ -11,6 +11,22 @@ from tests.pictures import blurred, scene
 from tests.service import EVENBLUR, START_SECONDS, environment
 
 
+class InThisProcess:
+    """An executor whose work sees what a test has patched."""
+
+    def capacity(self):
+        return 1
+
+    def submit(self, task):
+        return task
+
+    def finished(self, running):
+        return list(running)
+
+    def result(self, task):
+        return task()
+
+
 def rows(path, *, max_blur=None):
     """A report's rows by their source, less the time of the scan."""
     with database.reading(path) as connection:

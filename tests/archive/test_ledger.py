@@ -35,14 +35,31 @@ def test_a_scan_leaves_alone_what_another_adds_while_it_lists(db):
         assert (plan.to_do, plan.gone, slow.totals()["scored"]) == (0, 0, 2)
 
 
-def test_another_model_works_only_on_request_and_the_way_back_is_free(db):
-    def scan_with(model, **options):
-        with database.writing(db) as connection:
-            ledger = Ledger(connection, SOURCE, model, "{}")
-            return take(ledger, Item("one"), **options).to_do, ledger.totals()["by_other_models"]
+def scan_with(db, model, **options):
+    """The number of items to do, and of those that another model's result then stands for."""
+    with database.writing(db) as connection:
+        ledger = Ledger(connection, SOURCE, model, "{}")
+        return take(ledger, Item("one"), **options).to_do, ledger.totals()["by_other_models"]
 
-    assert scan_with("default/1") == (1, 0)
-    assert scan_with("default/2") == (0, 1)
-    assert scan_with("default/2", rescore=True) == (1, 0)
-    assert scan_with("default/1", rescore=True) == (0, 0)
-    assert scan_with("default/1") == (0, 0)
+
+def test_another_model_works_only_on_request_and_the_way_back_is_free(db):
+    assert scan_with(db, "default/1") == (1, 0)
+    assert scan_with(db, "default-too/1") == (0, 1)
+    assert scan_with(db, "default-too/1", rescore=True) == (1, 0)
+    assert scan_with(db, "default/1") == (0, 1)
+    assert scan_with(db, "default/1", rescore=True) == (0, 0)
+    assert scan_with(db, "default/1") == (0, 0)
+
+
+def test_another_version_is_redone_unasked_and_the_way_back_is_free(db):
+    assert scan_with(db, "mine/1") == (1, 0)
+    assert scan_with(db, "default/1", rescore=True) == (1, 0)
+    for model, to_do in [("default/2", 1), ("default/2", 0), ("default/1", 0)]:
+        assert scan_with(db, model) == (to_do, 0)
+        assert latest_model(db) == model
+
+
+def latest_model(db):
+    with database.reading(db) as connection:
+        query = "SELECT model FROM items JOIN results ON results.id = latest JOIN recipes"
+        return connection.execute(f"{query} ON recipes.id = recipe_id").fetchone()[0]

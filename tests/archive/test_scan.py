@@ -7,7 +7,7 @@ import pytest
 from evenblur.files import open_path, read_frame
 from evenblur.operations.frames import FramesOptions, score_frames
 from evenblur.operations.score import ScoreOptions, score
-from tests.archive.scans import rows, stored, wavering
+from tests.archive.scans import InThisProcess, rows, stored, wavering
 from tests.media import samples
 from tests.pictures import blurred, saved, scene
 
@@ -39,6 +39,49 @@ def test_a_replacement_of_the_same_size_and_date_is_noticed(scan, tmp_path, db):
     os.utime(saved(blurred(scene(), 4), path), ns=(before.st_atime_ns, before.st_mtime_ns))
     scan(path.parent)
     assert rows(db)["one.bmp"]["verdict"] == "blurry"
+
+
+def test_an_interrupted_scan_reports_no_old_result_of_a_changed_file(scan, folder, db):
+    class Interrupting:
+        def capacity(self):
+            raise KeyboardInterrupt
+
+    scan(folder)
+    saved(blurred(scene(), 4), folder / "sharp.png")
+    with pytest.raises(KeyboardInterrupt):
+        scan(folder, on=Interrupting())
+    assert list(rows(db)) == ["deep/er/blurry.jpg"]
+    assert scan(folder) == {"scored": 1, "unchanged": 1}
+    assert rows(db)["sharp.png"]["verdict"] == "blurry"
+
+
+def test_running_out_of_memory_is_tried_again(scan, folder, db, monkeypatch):
+    def exhaust(*arguments, **options):
+        return bytes(1 << 60)
+
+    monkeypatch.setattr("evenblur.archive.worker.open_media", exhaust)
+    assert scan(folder, on=InThisProcess()) == {"error": 2}
+    assert {row["code"] for row in rows(db).values()} == {"out-of-memory"}
+    assert scan(folder) == {"scored": 2}
+
+
+def test_a_read_that_hangs_costs_only_its_item(scan, folder, db):
+    class Swapping(InThisProcess):
+        """Makes the file a pipe after it was listed, so that opening it blocks."""
+
+        def capacity(self):
+            if path.is_file():
+                path.rename(away)
+                os.mkfifo(path)
+            return 1
+
+    scan(folder)
+    path, away = saved(scene(), folder / "new.png"), folder.with_name("new.png")
+    assert scan(folder, on=Swapping(), timeout=0.2) == {"error": 1, "unchanged": 2}
+    assert rows(db)["new.png"]["code"] == "timed-out"
+    os.close(os.open(path, os.O_RDWR))  # lets the thread that was left behind end
+    away.replace(path)
+    assert scan(folder) == {"scored": 1, "unchanged": 2}
 
 
 def test_what_leaves_is_not_reported_and_needs_no_work_when_it_returns(scan, folder, db):

@@ -5,9 +5,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
+from io import BytesIO
 
 import pytest
-from pydicom import uid
+from pydicom import dcmread, uid
 
 from evenblur.archive import database
 from evenblur.archive.reports.rows import latest_rows
@@ -99,11 +100,37 @@ def test_since_leaves_older_studies_for_a_later_scan(scan, archive, protocol):
     assert scan(url) == {"scored": 25, "unchanged": 9}
 
 
-def test_studies_that_no_search_can_show_are_not_passed_over_in_silence(scan, orthanc, db):
-    for study in range(1, 6):
-        orthanc.store(still(study, 0, 0, StudyDate="20240101", PatientID=f"P{study}"))
-    assert scan(orthanc.urls["dicomweb"]) == {"scored": 5, "error": 1}
-    assert "LimitFindResults" in rows(db)[""]["error"]
+@pytest.mark.parametrize("dates", [["20240101"] * 8, ["20240101", "20240102", "20240103", None]])
+def test_studies_that_a_limit_may_hide_are_sought_and_not_passed_over(scan, orthanc, db, dates):
+    for study, day in enumerate(dates):
+        dataset = dcmread(BytesIO(still(study, 0, 0, StudyDate=day, PatientID=f"{study}X")))
+        if not day:
+            del dataset.StudyDate
+        dataset.save_as(file := BytesIO())
+        orthanc.store(file.getvalue())
+    assert scan(orthanc.urls["dicomweb"])["scored"] == len(dates)
+    # Orthanc 1.12 limits only a page, so nothing is hidden there.
+    if not orthanc.client.get("/dicom-web/studies?limit=1&offset=3").json():
+        assert "LimitFindResults" in rows(db)[""]["error"]
+
+
+def test_studies_that_no_search_tells_apart_are_not_taken_for_all(scan, tmp_path):
+    with closing(Orthanc(tmp_path / "orthanc", LimitFindResults=10)) as orthanc:
+        for study in range(1, 15):
+            orthanc.store(still(study, 0, 0, StudyDate="20240101", PatientID="X"))
+        counts = scan(orthanc.urls["dicomweb"])
+    assert counts["scored"] == 14 or counts["error"] == 1
+
+
+@PROTOCOLS
+def test_photographic_instances_are_scored_if_they_are_of_endoscopy(scan, orthanc, db, protocol):
+    photo = {"SOPClassUID": uid.VLPhotographicImageStorage}
+    film = {"SOPClassUID": uid.VideoPhotographicImageStorage}
+    orthanc.store(still(1, 0, 0, **photo))
+    orthanc.store(samples.dicom_video(wavering(), **place(1, 1, 0, **film)))
+    orthanc.store(still(1, 2, 0, **photo, Modality="XC"))
+    assert scan(orthanc.urls[protocol]) == {"scored": 2, "skipped": 1}
+    assert rows(db)[name(1, 2, 0)]["code"] == "other-class"
 
 
 @PROTOCOLS
@@ -150,27 +177,53 @@ def test_arrivals_are_listed_without_the_rest(orthanc, protocol):
         assert not listed(source.arrivals())
 
 
-def test_write_back_keeps_up_with_the_verdict(scan, orthanc):
-    metadata = f"/instances/{orthanc.store(still(1, 0, 0))}/metadata/4380"
+def test_write_back_keeps_up_with_the_result(scan, orthanc, db):
+    instance = orthanc.store(still(1, 0, 0))
+
+    def written():
+        metadata = orthanc.client.get(f"/instances/{instance}/metadata?expand").json()
+        return [metadata.get(key) for key in ("4380", "4381", "4382")]
+
     scan(orthanc.url)
-    assert orthanc.client.get(metadata).status_code == 404
+    assert written() == [None, None, None]
     assert scan(orthanc.url, write_back=True) == {"unchanged": 1, "written": 1}
     assert scan(orthanc.url, write_back=True) == {"unchanged": 1}
-    assert orthanc.client.get(metadata).text == "sharp"
+    assert written() == ["sharp", "true", None]
 
     orthanc.store(still(1, 0, 0, pixels=BLURRY))
     assert scan(orthanc.url, write_back=True) == {"scored": 1, "written": 1}
-    assert orthanc.client.get(metadata).text == "blurry"
+    assert written() == ["blurry", "false", rows(db)[name(1, 0, 0)]["reason"]]
     scan(orthanc.url, write_back=True, max_blur=50)
-    assert orthanc.client.get(metadata).text == "sharp"
+    assert written()[0] == "sharp"
+
+    orthanc.store(still(1, 0, 0, pixels=0 * SHARP))
+    scan(orthanc.url, write_back=True)
+    assert written() == ["undetermined", "false", "dark"]
+
+    orthanc.store(samples.dicom(SHARP, data=b"too short.", **place(1, 0, 0)))
+    assert scan(orthanc.url, write_back=True) == {"error": 1, "written": 1}
+    assert written() == [None, "false", "damaged-file"]
 
 
-def test_one_uid_under_two_patients_gives_two_rows(scan, orthanc):
+def test_write_back_removes_what_no_longer_holds(scan, orthanc, monkeypatch):
+    metadata = f"/instances/{orthanc.store(still(1, 0, 0))}/metadata"
+    orthanc.client.put(f"{metadata}/4382", content="unreadable").raise_for_status()
+    scan(orthanc.url, write_back=True)
+    assert "4382" not in orthanc.client.get(f"{metadata}?expand").json()
+
+    orthanc.store(still(1, 0, 1))
+    monkeypatch.setenv("EVENBLUR_ARCHIVE_METADATA", "4381")
+    with pytest.raises(ArchiveError, match="must differ"):
+        scan(orthanc.url, write_back=True)
+
+
+def test_one_uid_under_two_patients_gives_two_rows(scan, orthanc, db):
     orthanc.store(still(1, 0, 0))
     twin = orthanc.store(still(1, 0, 0, pixels=BLURRY, PatientID="another"))
     assert scan(orthanc.url) == {"scored": 2}
     orthanc.client.delete(f"/instances/{twin}")
-    assert scan(orthanc.url) == {"unchanged": 1, "gone": 1}
+    assert scan(orthanc.url)["gone"] == 1
+    assert [row["verdict"] for row in rows(db).values()] == ["sharp"]
 
 
 def test_credentials_come_from_the_environment_and_go_nowhere_else(cli, scan, tmp_path, db):

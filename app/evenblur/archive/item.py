@@ -1,17 +1,21 @@
 """What a source lists: items, and the reasons why some get no score."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # Codes that only scans use. The rest are those of `evenblur.errors`.
 UNLISTED = "unlisted"
 EMPTY = "empty"  # never stored: the ledger makes it UNLISTED, or drops it
 UNREADABLE = "unreadable"
 CRASHED = "crashed"
+OUT_OF_MEMORY = "out-of-memory"
+TIMED_OUT = "timed-out"
 OTHER_CLASS = "other-class"
 NOT_A_FILE = "not-a-file"
 HIDDEN = "hidden"
 LINKED_TWICE = "linked-twice"
+# These say nothing of the item itself, so it may go otherwise another time.
+PASSING_FAULTS = (UNLISTED, UNREADABLE, CRASHED, OUT_OF_MEMORY, TIMED_OUT)
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,25 @@ class Item:
     problem: ItemProblem | None = None
 
 
+class Finding(NamedTuple):
+    """What is written back of an item."""
+
+    verdict: str | None
+    usable: bool
+    reason: str | None
+    """Why it is not usable: a score's reason, or an error's code."""
+
+
 def skipped(code: str, detail: str) -> ItemProblem:
     return ItemProblem("skipped", code, detail)
 
 
+def passing_fault(code: str, detail: object) -> ItemProblem:
+    return ItemProblem("error", code, f"{detail} The next scan tries again.")
+
+
 def unreadable(detail: object) -> ItemProblem:
-    return ItemProblem("error", UNREADABLE, f"{detail} The next scan tries again.")
+    return passing_fault(UNREADABLE, detail)
 
 
 def empty(prefix: str, detail: str) -> Item:

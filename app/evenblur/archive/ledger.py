@@ -6,12 +6,12 @@ An item is done when its result is committed, and by no other mark. So a kill ca
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import astuple, dataclass, fields
 from datetime import UTC, datetime
 
 from evenblur.archive.database import storable, transaction
-from evenblur.archive.item import EMPTY, UNLISTED, Item, ItemProblem
+from evenblur.archive.item import EMPTY, UNLISTED, Finding, Item, ItemProblem
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources.source import SourceConfig
 
@@ -38,28 +38,38 @@ _ADD_ITEMS = """
     ON CONFLICT DO UPDATE SET gone = 0 WHERE gone
 """
 # Items above :known were added by another scan while this one was listing.
-_MARK_GONE = f"""
+_MISSING = f"""
     WITH gaps AS MATERIALIZED (
         SELECT CAST(name AS BLOB) AS prefix FROM listed WHERE code = '{UNLISTED}')
-    UPDATE items SET gone = 1
+    SELECT id, name FROM items
     WHERE source_id = :source AND id <= :known AND NOT gone
       AND NOT EXISTS (SELECT 1 FROM listed WHERE listed.name = +items.name)
       AND NOT EXISTS (
         SELECT 1 FROM gaps WHERE substr(CAST(items.name AS BLOB), 1, length(prefix)) = prefix)
 """
-# An item's standing result is one that makes new work needless: its latest, if that will do.
-_PLAN = """
+_MARK_GONE = f"UPDATE items SET gone = 1 WHERE id IN (SELECT id FROM ({_MISSING}))"
+# Whether a result is by another version of this scan's model.
+_OUTDATED = "(model != :model AND instr(model, :model_prefix) = 1)"
+# An item's standing result is one that makes new work needless: its latest if that will do, or
+# else this model's. Failing those, another model's will do unless it would hide an outdated one.
+_PLAN = f"""
     INSERT INTO plan
     SELECT listed.rowid, items.id, (
-        SELECT coalesce(max(iif(results.id = items.latest, results.id, NULL)), max(results.id))
+        SELECT coalesce(
+            max(iif(results.id = items.latest AND NOT {_OUTDATED}, results.id, NULL)),
+            max(iif(model = :model, results.id, NULL)),
+            iif(max({_OUTDATED}), NULL, max(results.id)))
         FROM results JOIN recipes ON recipes.id = recipe_id
         WHERE item_id = items.id AND stamp = listed.stamp AND options = :options
           AND (code IS NULL OR code NOT IN (SELECT value FROM json_each(:again)))
           AND (NOT :rescore OR model = :model AND status != 'error'))
     FROM listed CROSS JOIN items ON source_id = :source AND items.name = listed.name
 """
+# An item that has changed has no result until it is scored again, however the scan ends.
 _POINT_AT_STANDING = """
-    UPDATE items SET latest = standing FROM plan WHERE item_id = items.id AND latest != standing
+    UPDATE items SET latest = standing FROM plan JOIN listed ON listed.rowid = listed_id
+    WHERE item_id = items.id AND latest IS NOT standing AND (
+        standing IS NOT NULL OR listed.stamp != (SELECT stamp FROM results WHERE id = latest))
 """
 _COLUMNS = ["stamp", "scanned_at", *(field.name for field in fields(Outcome))]
 _RECORD = f"""
@@ -89,11 +99,21 @@ class Ledger:
             )
             self._recipe = self._id("recipes", model=model, options=options)
         self._keys = {"source": self._source, "model": model, "options": options}
+        self._keys["model_prefix"] = f"{model.partition('/')[0]}/"
 
     def plan(
-        self, items: Iterable[Item], *, whole: bool, rescore: bool, again: Iterable[str]
+        self,
+        items: Iterable[Item],
+        *,
+        whole: bool,
+        rescore: bool,
+        again: Iterable[str],
+        overlooked: Callable[[Iterable[str]], Iterable[Item]] = lambda names: (),
     ) -> Plan:
-        """Take in a listing. What a `whole` one lacks is gone; codes in `again` are redone."""
+        """Take in a listing. Results with a code in `again` are redone.
+
+        What a `whole` listing lacks is gone, unless `overlooked` finds it after all.
+        """
         run = self._database.execute
         keys = self._keys | {
             "known": self._count("SELECT coalesce(max(id), 0) FROM items"),
@@ -103,9 +123,10 @@ class Ledger:
         with transaction(self._database, "DEFERRED"):  # takes no lock on the file itself
             run("DELETE FROM listed")
             run("DELETE FROM plan")
-            self._database.executemany(
-                "INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", map(_flatten, items)
-            )
+            self._list(items)
+        if whole:
+            with transaction(self._database, "DEFERRED"):
+                self._list(overlooked(os.fsdecode(row["name"]) for row in run(_MISSING, keys)))
         with transaction(self._database):
             run(_DOUBT_EMPTY, keys)
             run("DELETE FROM listed WHERE code = ?", (EMPTY,))
@@ -138,18 +159,21 @@ class Ledger:
                 (ids,) = run(_RECORD, (*values, self._source, storable(item.name))).fetchall()
                 run("UPDATE items SET latest = ? WHERE id = ?", tuple(ids))
 
-    def unwritten(self) -> Iterator[tuple[Item, str]]:
-        """The listed items whose verdict the archive doesn't have yet, each with that verdict."""
+    def unwritten(self) -> Iterator[tuple[Item, Finding]]:
+        """The listed items whose finding the archive doesn't have yet, each with that finding."""
         rows = self._planned(
-            "listed.*, verdict",
-            "verdict IS NOT NULL AND written IS NOT listed.stamp || ' ' || verdict",
+            "listed.*, written, verdict, usable, coalesce(results.code, reason) AS why",
+            f"results.status != 'skipped' AND results.code IS NOT '{UNLISTED}'",
         )
-        return ((_item(row), row["verdict"]) for row in rows)
+        for row in rows:
+            item, finding = _item(row), Finding(row["verdict"], bool(row["usable"]), row["why"])
+            if row["written"] != _written(item, finding):
+                yield item, finding
 
-    def mark_written(self, item: Item, verdict: str) -> None:
+    def mark_written(self, item: Item, finding: Finding) -> None:
         self._database.execute(
             "UPDATE items SET written = ? WHERE source_id = ? AND name = ?",
-            (f"{item.stamp} {verdict}", self._source, item.name),
+            (_written(item, finding), self._source, item.name),
         )
 
     def totals(self) -> sqlite3.Row:
@@ -162,12 +186,20 @@ class Ledger:
                 count(*) FILTER (WHERE verdict = 'undetermined') AS undetermined,
                 count(*) FILTER (WHERE status = 'error') AS errors,
                 count(*) FILTER (WHERE status = 'skipped') AS skipped,
-                count(verdict) FILTER (WHERE model != :model) AS by_other_models
-            FROM items JOIN results ON results.id = latest JOIN recipes ON recipes.id = recipe_id
+                count(verdict) FILTER (WHERE instr(model, :model_prefix) != 1) AS by_other_models,
+                count(*) FILTER (WHERE latest IS NULL) AS waiting
+            FROM items
+            LEFT JOIN results ON results.id = latest
+            LEFT JOIN recipes ON recipes.id = recipe_id
             WHERE source_id = :source AND NOT gone
             """,
             self._keys,
         ).fetchone()
+
+    def _list(self, items: Iterable[Item]) -> None:
+        self._database.executemany(
+            "INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?, ?, ?)", map(_flatten, items)
+        )
 
     def _planned(self, columns: str, condition: str) -> Iterator[sqlite3.Row]:
         """Reads a page at a time, since an open cursor would keep the log from being emptied."""
@@ -196,6 +228,10 @@ class Ledger:
 def _flatten(item: Item) -> tuple[object, ...]:
     problem = astuple(item.problem) if item.problem else (None, None, None)
     return storable(item.name), item.stamp, item.size, item.handle, *problem
+
+
+def _written(item: Item, finding: Finding) -> str:
+    return " ".join(map(str, (item.stamp, *finding)))
 
 
 def _item(row: sqlite3.Row) -> Item:

@@ -1,5 +1,6 @@
 """A scan: list the source, score what has no result yet, and store it as it comes."""
 
+import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,7 +12,7 @@ from pathlib import Path
 from evenblur.archive import database
 from evenblur.archive.dispatch import dispatch
 from evenblur.archive.executors import Executor
-from evenblur.archive.item import CRASHED, OTHER_CLASS, UNLISTED, UNREADABLE, Item, ItemError
+from evenblur.archive.item import CRASHED, OTHER_CLASS, PASSING_FAULTS, Item, ItemError
 from evenblur.archive.ledger import Ledger
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources import open_source
@@ -19,8 +20,7 @@ from evenblur.archive.worker import WorkerConfig, score_chunk
 from evenblur.errors import ArchiveError, BadParameterError, TooLargeError
 from evenblur.progress import say, track
 
-# What may go otherwise another time, though the item is the same.
-PASSING_FAULTS = (UNLISTED, UNREADABLE, CRASHED, TooLargeError.code)
+RETRIED = (*PASSING_FAULTS, TooLargeError.code)  # The limit on size is a setting.
 THOROUGH_SECONDS = 3600  # between a following scan's whole listings, which retry those
 REST_RATIO = 10  # a following scan rests at least this many times as long as a listing took
 
@@ -47,6 +47,8 @@ class Scan:
         self._listing_seconds = {True: 0.0, False: 0.0}  # by whether it was thorough
         self.ledger = ledger
         self.counts: Counter[str] = Counter()
+        self.faults: Counter[str] = Counter()
+        """The last pass's passing faults, by code."""
 
     def run(self) -> None:
         """One pass over the whole source."""
@@ -60,9 +62,14 @@ class Scan:
             rest = max(THOROUGH_SECONDS, REST_RATIO * self._listing_seconds[True])
             thorough = time.monotonic() - last_thorough > rest
             if stored := self._pass(thorough=thorough):
-                say(f"{time.strftime('%Y-%m-%d %H:%M:%S')} Stored {stored:,} more.")
+                now = time.strftime("%Y-%m-%d %H:%M:%S")
+                say(f"{now} Stored {stored:,} more. {self.describe_faults()}".strip())
             if thorough:
                 last_thorough = time.monotonic()
+
+    def describe_faults(self) -> str:
+        counts = ", ".join(f"{count:,} {code}" for code, count in self.faults.most_common())
+        return counts and f"To be tried again: {counts}."
 
     def close(self) -> None:
         self._source.close()
@@ -70,17 +77,19 @@ class Scan:
     def _pass(self, *, thorough: bool) -> int:
         """Returns the number of results stored."""
         source, start = self._config.source, time.monotonic()
-        again = PASSING_FAULTS if thorough else ()
+        again = RETRIED if thorough else ()
         plan = self.ledger.plan(
             self._listing(thorough=thorough),
             whole=source.since is None and (thorough or not self._source.lists_arrivals_alone),
             rescore=self._options.rescore and thorough,
             again=[*again, OTHER_CLASS] if source.all_classes else again,
+            overlooked=self._source.overlooked,
         )
         self._listing_seconds[thorough] = time.monotonic() - start
         self.counts["gone"] += plan.gone
         if thorough:
             self.counts["unchanged"] = plan.unchanged
+        self.faults.clear()
         if plan.to_do:
             self.counts.update(track(self._score(), "Scoring", plan.to_do))
         if self._options.write_back:
@@ -95,6 +104,11 @@ class Scan:
             if file.is_relative_to(root)
         }
         items: Iterable[Item]
+        # A listing may rightly take hours, so one that hangs is only reported.
+        slow = f"Still listing {self._config.source.address}, after {self._config.timeout:g} s."
+        notice = threading.Timer(self._config.timeout, say, [slow])
+        notice.daemon = True
+        notice.start()
         try:
             items = track(self._source.items(), "Listing") if thorough else self._source.arrivals()
             yield from (item for item in items if item.name not in own_files)
@@ -103,6 +117,8 @@ class Scan:
                 f"{self._config.source.address} can't be listed. {error} Give the address of "
                 "Orthanc or the root of a DICOMweb service, and credentials that may read it."
             ) from error
+        finally:
+            notice.cancel()
 
     def _score(self) -> Iterator[str]:
         """The status of each item, once it is stored."""
@@ -110,12 +126,13 @@ class Scan:
         for chunk in dispatch(self._executor, work, self.ledger.to_do()):
             outcomes = [(item, outcome or KILLS_WORKER) for item, outcome in chunk]
             self.ledger.record(outcomes)
+            self.faults.update(each.code for _, each in outcomes if each.code in PASSING_FAULTS)
             yield from (outcome.status for _, outcome in outcomes)
 
     def _write_back(self) -> None:
-        for item, verdict in self.ledger.unwritten():
-            if self._source.write_back(item, verdict):
-                self.ledger.mark_written(item, verdict)
+        for item, finding in self.ledger.unwritten():
+            if self._source.write_back(item, finding):
+                self.ledger.mark_written(item, finding)
                 self.counts["written"] += 1
 
 

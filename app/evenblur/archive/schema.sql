@@ -19,8 +19,8 @@ CREATE TABLE items (
     source_id INTEGER NOT NULL REFERENCES sources,
     name      TEXT NOT NULL,               -- a BLOB where a file's name is not UTF-8
     gone      INTEGER NOT NULL DEFAULT 0,  -- the last whole listing lacked it
-    latest    INTEGER REFERENCES results,  -- NULL until it has a result
-    written   TEXT,                        -- the stamp and verdict last written back
+    latest    INTEGER REFERENCES results,  -- NULL until its content has a result
+    written   TEXT,                        -- the stamp and finding last written back
     UNIQUE (source_id, name)
 );
 

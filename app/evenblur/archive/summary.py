@@ -26,6 +26,10 @@ def summarize(scan: Scan, seconds: float) -> list[str]:
         "In all: {usable:,} usable of {scored:,} scored ({sharp:,} sharp, {blurry:,} blurry, "
         "{undetermined:,} undetermined), {errors:,} failed, {skipped:,} skipped.".format(**totals),
     ]
+    if totals["waiting"]:
+        lines.append(f"New or changed, and not yet scored: {totals['waiting']:,}.")
+    if scan.faults:
+        lines.append(f"{scan.describe_faults()} The report says why.")
     if totals["by_other_models"]:
         lines.append(f"Another model scored {totals['by_other_models']:,}; --rescore redoes them.")
     gaps = scan.ledger.gaps()

@@ -3,12 +3,20 @@
 import json
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from evenblur.archive import evidence
-from evenblur.archive.item import CRASHED, Item, ItemError, unreadable
+from evenblur.archive import deadline, evidence
+from evenblur.archive.item import (
+    CRASHED,
+    OUT_OF_MEMORY,
+    TIMED_OUT,
+    Item,
+    ItemError,
+    passing_fault,
+    unreadable,
+)
 from evenblur.archive.outcome import Outcome
 from evenblur.archive.sources import open_source
 from evenblur.archive.sources.source import SourceConfig
@@ -29,11 +37,14 @@ class WorkerConfig:
     source: SourceConfig
     options: FramesOptions
     max_pixels: int
+    timeout: float
+    """Seconds that an item may go without progress."""
 
     @classmethod
-    def of(cls, source: SourceConfig, options: FramesOptions) -> Self:
+    def of(cls, source: SourceConfig, options: FramesOptions, timeout: float) -> Self:
         version = Library().entry("sigma", options.model).pick(options.version)
-        return cls(source, options.model_copy(update={"version": version}), settings().max_pixels)
+        options = options.model_copy(update={"version": version})
+        return cls(source, options, settings().max_pixels, timeout)
 
     @property
     def model(self) -> str:
@@ -61,21 +72,26 @@ class Worker:
     def process(self, item: Item) -> Outcome:
         """Raises only what should stop the whole scan."""
         facts: dict[str, Any] = {} if self._in_folder else _uids(item.name)
+        timeout = self._config.timeout
         try:
-            if problem := item.problem or self._source.screen(item):
-                return replace(Outcome.of(problem), **facts)
-            with (
-                self._source.open(item) as file,
-                open_media(file, max_pixels=self._config.max_pixels) as media,
-            ):
-                facts |= _facts(media)
-                score = self._score_frames if media.is_sequence else self._score_still
-                outcome = evidence.judged(score(media), self._rules)
+            outcome = deadline.Deadline(timeout).run(partial(self._fetch_and_score, item, facts))
         except ArchiveError:
             raise
         except Exception as error:
             outcome = self._failure(item, error)
         return replace(outcome, **facts)
+
+    def _fetch_and_score(self, item: Item, facts: dict[str, Any]) -> Outcome:
+        """Adds what the file's header says to `facts`, which a failure keeps too."""
+        if problem := item.problem or self._source.screen(item):
+            return Outcome.of(problem)
+        with (
+            self._source.open(item) as file,
+            open_media(deadline.watched(file), max_pixels=self._config.max_pixels) as media,
+        ):
+            facts |= _facts(media)
+            score = self._score_frames if media.is_sequence else self._score_still
+            return evidence.judged(score(media), self._rules)
 
     def _score_still(self, media: Media) -> Outcome:
         seen = observe(media.frame(), self._library, self._options)
@@ -116,6 +132,11 @@ class Worker:
     def _failure(self, item: Item, error: Exception) -> Outcome:
         if isinstance(error, ItemError):
             return Outcome.of(unreadable(error))
+        if isinstance(error, MemoryError):
+            return Outcome.of(passing_fault(OUT_OF_MEMORY, "Memory ran out. Use fewer workers."))
+        if isinstance(error, deadline.OverdueError):
+            detail = f"It made no progress for {self._config.timeout:g} s."
+            return Outcome.of(passing_fault(TIMED_OUT, detail))
         if not isinstance(error, EvenblurError):
             # Its text could quote the file.
             return Outcome("error", CRASHED, f"Scoring it raised {type(error).__name__}.")

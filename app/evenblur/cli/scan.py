@@ -27,6 +27,7 @@ from evenblur.cli.output import printable
 from evenblur.progress import say
 
 PATIENCE = 600.0  # seconds
+TIMEOUT = 300.0  # seconds
 INTERVAL = 2.0  # seconds
 INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
@@ -46,7 +47,7 @@ def scan(
         bool, Option("--rescore", help="Redo what another model scored, and what failed.")
     ] = False,
     write_back: Annotated[
-        bool, Option("--write-back", help="Store each verdict in Orthanc's metadata.")
+        bool, Option("--write-back", help="Store each result in Orthanc's metadata.")
     ] = False,
     workers: Annotated[
         int | None, Option(min=1, help="Items at a time; by default one a core.")
@@ -62,6 +63,10 @@ def scan(
             "--follow.",
         ),
     ] = None,
+    timeout: Annotated[
+        float,
+        Option(min=0.01, max=86400, help="Seconds without progress after which an item fails."),
+    ] = TIMEOUT,
     interval: Annotated[
         float, Option(min=0.01, max=86400, help="The least seconds between looks, with --follow.")
     ] = INTERVAL,
@@ -94,7 +99,7 @@ def scan(
     found = identify(
         SourceConfig("", source, since.date() if since else None, all_classes, follow, patience)
     )
-    config = WorkerConfig.of(found, options)
+    config = WorkerConfig.of(found, options, timeout)
     with (
         closing(executor_for(workers, scheduler)) as executor,
         scanning(config, ScanOptions(db, rescore, write_back), executor) as running,
@@ -114,5 +119,5 @@ def scan(
             conclude()
             say("Stopped. Run the same command to go on.")
             raise Exit(0 if follow else INTERRUPTED) from None
-        if running.ledger.gaps():
+        if running.faults:
             raise Exit(1)

@@ -14,7 +14,6 @@ SOURCES = {
     "orthanc": "orthanc.Orthanc",
     "dicomweb": "dicomweb.DicomWeb",
 }
-FIRST_CONTACT_PATIENCE = 8.0  # seconds: a wrong address should fail soon
 
 
 def open_source(config: SourceConfig) -> ItemSource:
@@ -34,9 +33,7 @@ def identify(config: SourceConfig) -> SourceConfig:
     from evenblur.archive.sources.orthanc import is_orthanc
 
     config = replace(config, address=_plain_url(config.address))
-    patience = config.patience if config.follow else min(config.patience, FIRST_CONTACT_PATIENCE)
-    protocol = "orthanc" if is_orthanc(replace(config, patience=patience)) else "dicomweb"
-    return replace(config, protocol=protocol)
+    return replace(config, protocol="orthanc" if is_orthanc(config) else "dicomweb")
 
 
 def _plain_url(address: str) -> str:

@@ -1,9 +1,9 @@
 """Any DICOMweb server: QIDO-RS to list, WADO-RS to fetch."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
 from typing import BinaryIO
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import httpx
 from python_multipart.exceptions import FormParserError
@@ -11,14 +11,27 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from evenblur.archive.item import Item, ItemError, gap
 from evenblur.archive.sources import classes, qido
-from evenblur.archive.sources.qido import INSTANCE_UID, SERIES_UID, SOP_CLASS, Match, value
-from evenblur.archive.sources.server import Server, copy_body
+from evenblur.archive.sources.qido import (
+    INSTANCE_UID,
+    MODALITY,
+    SERIES_UID,
+    SOP_CLASS,
+    Match,
+    value,
+)
+from evenblur.archive.sources.server import Server, blocks, copy_body
 from evenblur.archive.sources.source import ItemSource, SourceConfig
 from evenblur.settings import GIB, MIB
 
 # Without the transfer syntax a server decompresses stills, and fails on video.
 AS_STORED = 'multipart/related; type="application/dicom"; transfer-syntax=*'
 STILL_BYTES, VIDEO_BYTES = MIB, GIB  # guesses: searches give no sizes
+FIELDS = (SERIES_UID, SOP_CLASS, MODALITY)  # Azure leaves out the class unless it is asked for.
+CUT_SHORT = gap(
+    "",
+    "The archive may hold studies that none of its searches shows. Raise its limit on a search "
+    "(Orthanc's LimitFindResults), or scan by Orthanc's API.",
+)
 
 
 class DicomWeb(ItemSource):
@@ -31,20 +44,22 @@ class DicomWeb(ItemSource):
 
     def items(self) -> Iterator[Item]:
         self._sizes = {}
-        return self.arrivals()
+        return self._changed_studies(thorough=True)
 
     def arrivals(self) -> Iterator[Item]:
-        studies = qido.find_studies(self._server, self.access.since)
-        if studies.hidden_beyond:
-            yield gap(
-                "",
-                f"The archive ends a search at {studies.hidden_beyond:,} studies, and has more of "
-                "one date. Raise its limit (Orthanc's LimitFindResults), or scan by Orthanc's API.",
-            )
-        for study, size in studies.sizes.items():
-            if size is None or size != self._sizes.get(study):
-                yield from self._study(study, size)
-        self._sizes = studies.sizes
+        return self._changed_studies(thorough=False)
+
+    def overlooked(self, names: Iterable[str]) -> Iterator[Item]:
+        """A search can miss a study, so each one that seems deleted is asked for by its UID."""
+        studies = qido.StudySearch(self._server)
+        missing = {unquote(name.partition("/")[0]) for name in names if name} - self._sizes.keys()
+        for study in missing:
+            try:
+                if studies.holds(study):
+                    yield CUT_SHORT
+                    yield from self._study(study, studies.sizes[study])
+            except ItemError as error:
+                yield gap(f"{_segment(study)}/", f"This study can't be looked up. {error}")
 
     def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
         study, series, instance = item.name.split("/")
@@ -54,12 +69,24 @@ class DicomWeb(ItemSource):
     def close(self) -> None:
         self._server.close()
 
+    def _changed_studies(self, *, thorough: bool) -> Iterator[Item]:
+        studies = qido.StudySearch(self._server)
+        if not studies.find_all(self.access.since, thorough=thorough):
+            yield CUT_SHORT
+        for study, size in studies.sizes.items():
+            if size is None or size != self._sizes.get(study):
+                yield from self._study(study, size)
+        self._sizes = studies.sizes
+
     def _study(self, study: str, size: int | None) -> Iterator[Item]:
         path, prefix = f"/studies/{_segment(study)}", f"{_segment(study)}/"
         found = {}
         try:
-            for match in qido.search(self._server, f"{path}/instances", INSTANCE_UID):
-                found[value(match, INSTANCE_UID)] = self._item(prefix, match)
+            with suppress(qido.OffsetRefusedError):
+                for match in qido.search(
+                    self._server, f"{path}/instances", INSTANCE_UID, includefield=FIELDS
+                ):
+                    found[value(match, INSTANCE_UID)] = self._item(prefix, match)
             if size is None or len(found) < size:
                 # Slower for the server, but limits on searches don't apply to it.
                 for match in qido.data_sets(self._server, f"{path}/metadata"):
@@ -73,10 +100,11 @@ class DicomWeb(ItemSource):
     def _item(self, prefix: str, match: Match) -> Item:
         series, instance = value(match, SERIES_UID), value(match, INSTANCE_UID)
         sop_class = value(match, SOP_CLASS)
+        problem = classes.screen_class(sop_class, value(match, MODALITY))
         return Item(
             f"{prefix}{_segment(series)}/{_segment(instance)}",
             size=VIDEO_BYTES if sop_class in classes.MOVING else STILL_BYTES,
-            problem=None if self.access.all_classes else classes.screen_class(sop_class),
+            problem=None if self.access.all_classes else problem,
         )
 
 
@@ -104,7 +132,7 @@ def copy_part(response: httpx.Response, file: BinaryIO) -> None:
         parser = MultipartParser(
             parameters[b"boundary"], {"on_part_data": on_part_data, "on_part_end": on_part_end}
         )
-        for block in response.iter_bytes():
+        for block in blocks(response):
             parser.write(block)
     except FormParserError:
         raise ItemError("The archive's reply is not valid multipart.") from None

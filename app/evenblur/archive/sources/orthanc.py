@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, suppress
+from functools import partial
 from typing import Any, BinaryIO
 
 import httpx
 
-from evenblur.archive.item import Item, ItemError, ItemProblem, gap
-from evenblur.archive.sources.classes import screen_class
+from evenblur.archive.item import Finding, Item, ItemError, ItemProblem, gap
+from evenblur.archive.sources.classes import PHOTOGRAPHIC, screen_class
 from evenblur.archive.sources.server import (
     ArchiveSettings,
     RefusedError,
@@ -17,8 +18,13 @@ from evenblur.archive.sources.server import (
 )
 from evenblur.archive.sources.source import ItemSource, SourceConfig
 from evenblur.errors import ArchiveError
+from evenblur.lazy import lazy
 
 CHANGES_A_PAGE = 100  # the most that Orthanc sends
+KEYS_MEND = (
+    "Set EVENBLUR_ARCHIVE_METADATA, EVENBLUR_ARCHIVE_USABLE_METADATA and "
+    "EVENBLUR_ARCHIVE_REASON_METADATA each to a number from 1024 or a name in UserMetadata."
+)
 
 
 def is_orthanc(config: SourceConfig) -> bool:
@@ -68,30 +74,40 @@ class Orthanc(ItemSource):
     def screen(self, item: Item) -> ItemProblem | None:
         if self.access.all_classes:
             return None
-        metadata = self._server.json(f"/instances/{item.handle}/metadata?expand")
-        return screen_class(metadata.get("SopClassUid"))
+        path, modality = f"/instances/{item.handle}", None
+        sop_class = self._server.json(f"{path}/metadata?expand").get("SopClassUid")
+        if sop_class in PHOTOGRAPHIC:
+            modality = self._server.json(f"{path}/series")["MainDicomTags"].get("Modality")
+        return screen_class(sop_class, modality)
 
     def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
         path = f"/instances/{item.handle or self._look_up(item.name)}/file"
         return self._server.download(path, "application/dicom", copy_body)
 
-    def write_back(self, item: Item, verdict: str) -> bool:
-        """Store the verdict in the instance's metadata. False if the instance has been deleted."""
-        key = ArchiveSettings().archive_metadata
-        path = f"/instances/{item.handle}/metadata/{key}"
-        try:
-            self._put(path, verdict)
-        except ItemError as error:
-            if self._get(f"/instances/{item.handle}") is None:
-                return False
-            raise ArchiveError(
-                f"Metadata {key} can't be written. {error} Allow writing, and set "
-                "EVENBLUR_ARCHIVE_METADATA to a number from 1024 or a name in UserMetadata."
-            ) from error
+    def write_back(self, item: Item, finding: Finding) -> bool:
+        """Store it in the instance's metadata. False if the instance has been deleted."""
+        texts = (finding.verdict, "true" if finding.usable else "false", finding.reason)
+        for key, text in zip(self._metadata_keys, texts, strict=True):
+            try:
+                self._set(f"/instances/{item.handle}/metadata/{key}", text)
+            except ItemError as error:
+                if self._get(f"/instances/{item.handle}") is None:
+                    return False
+                raise ArchiveError(
+                    f"Metadata {key} can't be written. {error} Allow writing. {KEYS_MEND}"
+                ) from error
         return True
 
     def close(self) -> None:
         self._server.close()
+
+    @lazy
+    def _metadata_keys(self) -> tuple[str, ...]:
+        known = ArchiveSettings()
+        keys = known.archive_metadata, known.archive_usable_metadata, known.archive_reason_metadata
+        if len(set(keys)) < len(keys):
+            raise ArchiveError(f"The metadata keys {', '.join(keys)} must differ. {KEYS_MEND}")
+        return keys
 
     def _study(self, study_id: str) -> Iterator[Item]:
         prefix = ""
@@ -131,16 +147,22 @@ class Orthanc(ItemSource):
                 raise
             return None
 
-    def _put(self, path: str, text: str) -> None:
+    def _set(self, path: str, text: str | None) -> None:
+        """Replace a value, or delete it if there is no text."""
+        method = "PUT" if text else "DELETE"
+        send = partial(self._server.request, method, path, httpx.Response.read, content=text)
         try:
-            self._server.request("PUT", path, httpx.Response.read, content=text)
+            try:
+                send()
+            except RefusedError as error:
+                if error.status != 409:
+                    raise
+                # With CheckRevisions, a value is changed only by naming its revision.
+                revision = self._server.request("GET", path, _revision, headers={"Accept": "*/*"})
+                send(headers={"If-Match": revision})
         except RefusedError as error:
-            if error.status != 409:
+            if text or error.status != 404:  # There may be nothing to delete.
                 raise
-            # With CheckRevisions, a value is replaced only by naming its revision.
-            revision = self._server.request("GET", path, _revision, headers={"Accept": "*/*"})
-            headers = {"If-Match": revision}
-            self._server.request("PUT", path, httpx.Response.read, content=text, headers=headers)
 
     def _look_up(self, name: str) -> str:
         uid = name.rpartition("/")[2]

@@ -2,13 +2,14 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date
 from typing import BinaryIO, ClassVar
 
-from evenblur.archive.item import Item, ItemProblem
+from evenblur.archive import deadline
+from evenblur.archive.item import Finding, Item, ItemProblem
 from evenblur.errors import ArchiveError
 from evenblur.progress import say
 
@@ -48,12 +49,16 @@ class ItemSource(ABC):
     def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
         """The item as a seekable file. Raises `ItemError`, or `ArchiveError` to stop the scan."""
 
+    def overlooked(self, names: Iterable[str]) -> Iterator[Item]:
+        """Look again for what a whole listing lacked, before it counts as gone."""
+        return iter(())
+
     def screen(self, item: Item) -> ItemProblem | None:
         """A reason not to fetch the item, where the listing couldn't tell."""
         return None
 
-    def write_back(self, item: Item, verdict: str) -> bool:
-        """Store a verdict in the source. False if the item has been deleted."""
+    def write_back(self, item: Item, finding: Finding) -> bool:
+        """Store a finding in the source. False if the item has been deleted."""
         raise NotImplementedError
 
     def close(self) -> None:  # noqa: B027
@@ -66,20 +71,25 @@ class Outage:
     def __init__(self, config: SourceConfig, *, quiet: bool = False) -> None:
         self._config = config
         self._quiet = quiet
-        self._deadline: float | None = None
+        self._end: float | None = None
         self._pause = FIRST_PAUSE
 
-    def wait(self, fault: str) -> None:
+    def wait(self, fault: str, at_least: float = 0, *, excused: bool = True) -> None:
+        """A wait that is `excused` doesn't count against the deadline of the item in hand."""
         now = time.monotonic()
-        if self._deadline is None:
-            self._deadline = now + self._config.patience
-        if now >= self._deadline:
+        if self._end is None:
+            self._end = now + self._config.patience
+        if now + at_least >= self._end:
             raise ArchiveError(
                 f"{self._config.address} {fault}. Check the address; "
                 "run the scan again when it is back."
             )
-        if not self._quiet and self._pause > FIRST_PAUSE:
+        pause = min(max(self._pause, at_least), self._end - now)
+        deadline.check()
+        if excused:
+            deadline.renew(pause)
+        if not self._quiet and pause > FIRST_PAUSE:
             say(f"{self._config.address} {fault}. Waiting for it.")
             self._quiet = True
-        time.sleep(min(self._pause, self._deadline - now))
+        time.sleep(pause)
         self._pause = min(2 * self._pause, LONGEST_PAUSE)
