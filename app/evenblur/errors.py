@@ -1,5 +1,14 @@
 """Every error that a user can cause. A message names the cause and the mend."""
 
+import re
+
+# How OpenCV, ONNX Runtime, the codec libraries and the system say that an allocation failed.
+_OUT_OF_MEMORY = re.compile(
+    r"(out.of|insufficient|not.enough|cannot allocate|failed to allocate).memory"
+    r"|memory allocation fail|bad.alloc|mem_error|failed to map segment",
+    re.IGNORECASE,
+)
+
 
 class EvenblurError(Exception):
     """`code` is stable, for programs; `status` is what HTTP answers with."""
@@ -68,3 +77,10 @@ class ArchiveError(EvenblurError):
     """A scan's source or database that can't be used."""
 
     code = "archive"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Most native libraries raise an error of their own, which only its text tells from others."""
+    if isinstance(error, EvenblurError):
+        return False
+    return isinstance(error, MemoryError) or bool(_OUT_OF_MEMORY.search(str(error)))

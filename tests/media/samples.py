@@ -90,6 +90,8 @@ def video(
     colour_space=None,
     full_range=False,
     rotation=0,
+    mirrored=False,
+    pixel_shape=None,
     **options,
 ):
     """`frames` is any iterable of RGB pictures; `options` go to the encoder."""
@@ -106,8 +108,10 @@ def video(
             if stream is None:
                 options = CODEC_OPTIONS.get(codec, HIGH_QUALITY) | options
                 stream = _add_stream(output, codec, rate, picture, options)
-                if rotation:
-                    stream.set_display_rotation(rotation)
+                if rotation or mirrored:
+                    stream.set_display_rotation(rotation, hflip=mirrored)
+                if pixel_shape:
+                    stream.codec_context.sample_aspect_ratio = pixel_shape
             picture.pts, picture.time_base = number, 1 / Fraction(rate)
             output.mux(stream.encode(picture))
         output.mux(stream.encode())

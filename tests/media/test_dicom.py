@@ -175,3 +175,12 @@ def test_an_instance_with_no_pixels_is_named():
 def test_an_exotic_transfer_syntax_is_named():
     with pytest.raises(UnsupportedFormatError, match="JPIP"):
         read(dicom_compressed([PICTURE], uid.JPIPHTJ2KReferenced, np.ndarray.tobytes))
+
+
+@pytest.mark.parametrize(
+    ("vector", "times"), [([0, 100, 250], [0, 0.1, 0.35]), ([0, 100], [0, 0.04, 0.08])]
+)
+def test_a_time_for_each_frame_comes_before_a_rate(vector, times):
+    elements = {"NumberOfFrames": 3, "CineRate": 25, "FrameTimeVector": vector}
+    media = opened(dicom(PICTURE, data=PICTURE.tobytes() * 3, **elements))
+    assert [time for _, time, _ in media.frames()] == pytest.approx(times)

@@ -24,22 +24,33 @@ def test_a_frame_reads_back_the_same(format, depth, colour, transparent, dimming
     pixels = at_depth(PICTURE if colour else grey(PICTURE)) // dimming
     alpha = at_depth(PICTURE[..., 0].copy()) if transparent else None
     frame = read(encode(Frame(pixels, alpha=alpha, depth=depth), format))
-    assert frame.depth == depth
-    assert np.array_equal(frame.pixels, pixels)
-    assert np.array_equal(frame.alpha, alpha)
+    assert frame.depth == 8 * pixels.itemsize
+    spare_bits = frame.depth - depth
+    assert np.array_equal(frame.pixels >> spare_bits, pixels)
+    assert np.array_equal(frame.alpha >> spare_bits, alpha) if transparent else frame.alpha is None
 
 
-def test_values_that_could_be_misread_are_stretched():
-    dark = Frame((grey(PICTURE) // 8).astype(np.uint16) << 4, depth=12)
-    assert np.array_equal(read(encode(dark, "png")).luma, dark.luma)
+@pytest.mark.parametrize("format", ["png", "tiff"])
+@pytest.mark.parametrize("depth", [10, 12])
+def test_a_deep_picture_looks_right_in_an_ordinary_viewer(format, depth):
+    data = encode(Frame(deepened(PICTURE, depth), depth=depth), format)
+    assert difference(np.array(Image.open(io.BytesIO(data)).convert("RGB")), PICTURE) < 0.6
+
+
+@pytest.mark.parametrize("pixels", [PICTURE, grey(PICTURE)])
+def test_a_jpeg_of_a_cut_out_is_on_white(pixels):
+    alpha = np.tile(np.repeat(np.uint8([0, 128, 255]), 32), (64, 1))
+    share = alpha / 255 if pixels.ndim == 2 else alpha[..., None] / 255
+    received = decoded(encode(Frame(pixels, alpha=alpha), "jpeg"))
+    assert difference(received, share * pixels + (1 - share) * 255) < 2
 
 
 @pytest.mark.parametrize("format", ["png", "tiff"])
 @pytest.mark.parametrize("shape", [(1, 1), (1, 96), (64, 1), (3, 3), (4, 4), (64, 96)])
-@pytest.mark.parametrize("whole", [PICTURE, grey(PICTURE), deepened(PICTURE, 12)])
+@pytest.mark.parametrize("whole", [PICTURE, grey(PICTURE), deepened(PICTURE, 16)])
 def test_another_decoder_finds_the_same_values(format, shape, whole):
     pixels = whole[: shape[0], : shape[1]].copy()
-    data = encode(Frame(pixels, depth=8 if pixels.dtype == np.uint8 else 12), format)
+    data = encode(Frame(pixels, depth=8 if pixels.dtype == np.uint8 else 16), format)
     assert np.array_equal(decoded(data), pixels)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from pydicom import uid
 
 from tests.media.reading import PICTURE, difference, read
 from tests.media.samples import deepened, dicom, pillow, png_with_sbit, tiff, with_alpha
@@ -26,12 +25,26 @@ def test_an_undeclared_depth_is_the_least_that_holds_the_values(save, depth):
         lambda dark: png_with_sbit(deepened(dark, 16), 16),
         lambda dark: png_with_sbit(deepened(dark, 12) << 4, 12),
         lambda dark: dicom(deepened(dark, 12), BitsStored=12),
-        lambda dark: dicom(deepened(dark, 16), uid.ImplicitVRLittleEndian),
+        lambda dark: dicom(deepened(dark, 16), WindowCenter=32768, WindowWidth=65536),
     ],
 )
 def test_a_declared_depth_keeps_a_dark_picture_dark(save):
     dark = GREY // 16
     assert np.array_equal(read(save(dark)).luma, dark)
+
+
+@pytest.mark.parametrize(
+    "elements",
+    [
+        {},
+        {"WindowCenter": 512, "WindowWidth": 1024},
+        {"WindowCenter": [100, 300], "WindowWidth": [50, 200]},
+        {"WindowCenter": 512, "WindowWidth": 1024, "BitsStored": 12},
+        {"WindowCenter": 24, "WindowWidth": 2048, "RescaleSlope": 2, "RescaleIntercept": -1000},
+    ],
+)
+def test_ten_bits_that_dicom_calls_more(elements):
+    assert np.array_equal(read(dicom(deepened(RAMP, 10), **elements)).luma, RAMP)
 
 
 @pytest.mark.parametrize("white", [1, 255, 4095, 65535])

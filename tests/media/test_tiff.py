@@ -63,3 +63,10 @@ def test_a_fax():
 def test_an_exotic_encoding_is_named(pixels, options, named):
     with pytest.raises(UnsupportedFormatError, match=named):
         read(tiff(pixels, **options))
+
+
+def test_a_missing_compression_tag_means_none():
+    data = tiff(PICTURE)
+    compression, private = struct.pack("<HHI", 259, 3, 1), struct.pack("<HHI", 65000, 3, 1)
+    assert compression in data
+    assert np.array_equal(read(data.replace(compression, private, 1)).pixels, PICTURE)

@@ -1,8 +1,10 @@
 import io
 import re
 import struct
+from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -125,6 +127,101 @@ def test_bytes_after_the_end_are_ignored(container, trailer):
 def test_recordings_joined_end_to_end():
     sequence = assert_consistent(video(CLIP[:10], "mpegts") + video(CLIP[10:20], "mpegts"))
     assert [time for _, time, _ in sequence] == pytest.approx(np.arange(20) / 25)
+
+
+def test_joined_recordings_whose_clocks_overlap():
+    """No two frames share a time, and the second key frame is later than the first."""
+    late = io.BytesIO()
+    with av.open(io.BytesIO(video(CLIP[10:20], "mpegts", bf=0))) as source:
+        stream = source.streams.video[0]
+        with av.open(late, "w", format="mpegts") as output:
+            copy = output.add_stream_from_template(stream)
+            for packet in list(source.demux())[:-1]:
+                packet.pts = packet.dts = packet.pts + round(Fraction(9, 50) / stream.time_base)
+                packet.stream = copy
+                output.mux(packet)
+    assert len(assert_consistent(video(CLIP[:10], "mpegts", bf=0) + late.getvalue())) == 20
+
+
+def test_a_first_key_frame_beyond_what_ffmpeg_probes():
+    noise = np.random.default_rng(0).integers(0, 256, (8, 240, 320, 3), np.uint8)
+    lead = video(noise, "mpegts", crf=0, sc_threshold=0, **{"x264-params": "scenecut=0"})
+    lead = lead[len(lead) // TS_PACKET // 3 * TS_PACKET :]
+    data = lead * (6_000_000 // len(lead) + 1) + video(CLIP[:4], "mpegts")
+    assert difference(read(data).rgb, CLIP[0]) < 2.5
+    assert len(assert_consistent(data)) == 4
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_display_matrix_turns_and_mirrors(rotation, mirrored):
+    shown = np.rot90(PICTURE, rotation // 90)
+    frame = read(video([PICTURE], rotation=rotation, mirrored=mirrored))
+    assert difference(frame.rgb, shown[:, ::-1] if mirrored else shown) < 3
+
+
+@pytest.mark.parametrize("container", ["mp4", "matroska", "mpegts", "h264"])
+@pytest.mark.parametrize(("width", "pixel_format"), [(72, "yuv420p"), (108, "yuv420p10le")])
+def test_pixels_are_made_square(container, width, pixel_format):
+    squeezed = cv2.resize(PICTURE, (width, 64), interpolation=cv2.INTER_CUBIC)
+    shape = Fraction(96, width)
+    frame = read(video([squeezed], container, pixel_format=pixel_format, pixel_shape=shape))
+    assert (frame.width, frame.height) == (96, 64)
+    assert difference(frame.luma, grey(PICTURE)) < 2
+    assert difference(frame.rgb, PICTURE) < 3
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "options"),
+    [("dv", "dvvideo", {}), ("mxf", "mpeg2video", {"g": 3, "bf": 2}), ("mxf", "libx264", {"g": 3})],
+)
+def test_broadcast_containers(container, codec, options):
+    clip = [cv2.resize(each, (720, 576)) for each in CLIP[:7]]
+    data = video(clip, container, codec, pixel_shape=Fraction(16, 15), **options)
+    sequence = assert_consistent(data)
+    assert [time for _, time, _ in sequence] == pytest.approx(np.arange(7) / 25)
+    assert difference(sequence[6][2].rgb, cv2.resize(CLIP[6], (768, 576))) < 2.5
+    with pytest.raises(DamagedFileError, match="cut short"):
+        read(data[: len(data) * 2 // 3])
+
+
+@pytest.mark.parametrize("curve", ["arib-std-b67", "smpte2084"])
+def test_high_dynamic_range_looks_as_the_scene_did(curve):
+    tissue = (PICTURE * [0.7, 0.45, 0.4]).astype(np.uint8)
+    to_2020 = np.array(
+        [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    )
+    nits = 203 * (tissue / 255) ** 2.4 @ to_2020.T
+    if curve == "smpte2084":
+        power = (nits / 10_000) ** (1305 / 8192)
+        signal = ((107 + 2413 * power) / (128 + 2392 * power)) ** (2523 / 32)
+    else:
+        scene = 12 * (nits / 1000) ** (1 / 1.2)
+        upper = 0.17883277 * np.log(np.maximum(scene, 1) - 0.28466892) + 0.55991073
+        signal = np.where(scene <= 1, np.sqrt(scene) / 2, upper)
+    coded = np.rint(255 * signal).astype(np.uint8)
+    options = {"pixel_format": "yuv444p10le", "colour_space": "BT2020", "crf": 0}
+    frame = read(video([coded], **options, **{"x264-params": f"transfer={curve}"}))
+    assert difference(coded, tissue) > 8
+    assert difference(frame.rgb, tissue) < 1.5
+    assert difference(frame.luma, grey(tissue)) < 3
+
+
+def test_a_stream_that_grows_says_so_before_its_references_fill():
+    large = [cv2.resize(each, (640, 480)) for each in CLIP[:6]]
+    media = opened(video(CLIP[:6], "h264") + video(large, "h264"))
+    widths, growths = [], []
+    media.on_growth = lambda: growths.append((media.width, widths.count(640)))
+    widths.extend(frame.width for _, _, frame in media.frames())
+    assert widths == [96] * 6 + [640] * 6
+    assert growths[-1] == (640, 0)
+
+
+def test_seeking_takes_a_step_for_each_frame_and_is_not_done_twice():
+    with opened(video(CLIP, "h264")) as media:
+        assert len(list(media.seek(30))) >= 30
+        assert not list(media.seek(30))
+        assert difference(media.frame(30).rgb, CLIP[30]) < 3
 
 
 @pytest.mark.parametrize(

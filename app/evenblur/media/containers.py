@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 MAX_BOXES = 100_000
 TS_PACKET, M2TS_PACKET = 188, 192
+DV_NTSC_FRAME, DV_PAL_FRAME = 120_000, 144_000  # bytes
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,18 @@ def _packets_fit(packet: int, file: BinaryIO, file_size: int) -> bool:
     return _peek(file, sync, 1) != b"G"
 
 
+def _footer_fits(file: BinaryIO, file_size: int) -> bool:
+    """An MXF file's first partition gives the place of its last, or 0 if it was written live."""
+    head = _peek(file, 0, 64)
+    fields = 17 + (head[16] & 0x7F if head[16] & 0x80 else 0)  # after a key and a BER length
+    return int.from_bytes(head[fields + 24 : fields + 32], "big") < file_size
+
+
+def _dv_frames_fit(file: BinaryIO, file_size: int) -> bool:
+    is_pal = _peek(file, 3, 1) >= b"\x80"
+    return file_size % (DV_PAL_FRAME if is_pal else DV_NTSC_FRAME) == 0
+
+
 def _unframed(file: BinaryIO, file_size: int) -> bool:
     """Only the decoder can tell."""
     return True
@@ -78,6 +91,8 @@ CONTAINERS = (
     Container("MKV", "matroska", rb"\x1a\x45\xdf\xa3", _segment_fits),
     Container("MPEG-TS", "mpegts", rb"(G.{187}){2}G", partial(_packets_fit, TS_PACKET)),
     Container("MPEG-TS", "mpegts", rb"(....G.{187}){3}", partial(_packets_fit, M2TS_PACKET)),
+    Container("MXF", "mxf", rb"\x06\x0e\+4\x02\x05\x01\x01\r\x01\x02\x01\x01\x02", _footer_fits),
+    Container("DV", "dv", rb"\x1f\x07\0[\x3f\xbf]", _dv_frames_fit),
     # DICOM may hold a program stream, or a bare one.
     Container("MPEG-PS", "mpeg", rb"\0\0\x01\xba", _unframed, timed=False),
     Container("MPEG-2", "mpegvideo", rb"\0\0\x01\xb3", _unframed, timed=False),

@@ -1,12 +1,14 @@
 """DICOM: which reader an instance needs, and the one for stills."""
 
 import io
+import math
 import re
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
-from pydicom import uid
+from pydicom import Dataset, uid
 from pydicom.pixels import apply_color_lut, get_decoder
 
 from evenblur.arrays import Array
@@ -39,6 +41,8 @@ JPEG_SYNTAXES = re.compile(r"1\.2\.840\.10008\.1\.2\.4\.([5-6]\d|70|8[01])")
 VIDEO_SYNTAXES = re.compile(r"1\.2\.840\.10008\.1\.2\.4\.10[0-8](\.1)?")
 ENCAPSULATED_UNCOMPRESSED = "1.2.840.10008.1.2.1.98"
 FRAME_STARTS = (b"\xff\xd8\xff", b"\xff\x4f\xff\x51", b"\0\0\0\x0c")  # JPEG, JPEG 2000, JP2
+# What an optional element raises if it is missing or malformed. Viewers then do without it.
+BAD_VALUE = (ArithmeticError, AttributeError, IndexError, TypeError, ValueError)
 
 
 def open_dicom(file: BinaryIO, max_pixels: int) -> Media:
@@ -79,9 +83,23 @@ class DicomMedia(Media):
             raise damaged(self.format, "describes its pixels wrongly")
         channels = 3 if self._colours == "PALETTE COLOR" else self._channels
         self._declare(dataset.Columns, dataset.Rows, channels * max(self._bits // 8, 1))
-        self._seconds_apart = _seconds_apart(header) if self._count > 1 else None
         if header.deflated_from is not None and pixels.length > max_pixels * self.bytes_per_pixel:
             raise too_large(max_pixels, "too large, as its frames are deflated together")
+
+    def _time(self, index: int) -> float | None:
+        if self._listed_times:
+            return self._listed_times[index]
+        step = _seconds_apart(self._header.dataset) if self.count > 1 else None
+        return None if step is None else index * step
+
+    @lazy
+    def _listed_times(self) -> list[float]:
+        """FrameTimeVector holds each frame's milliseconds since the frame before it."""
+        with suppress(*BAD_VALUE):
+            steps = np.array(self._header.dataset.FrameTimeVector, float)[1:]
+            if len(steps) == self.count - 1 and steps.min() >= 0 and 0 < steps.sum() < np.inf:
+                return [0.0, *(np.cumsum(steps) / 1000).tolist()]
+        return []
 
     def _decode(self, index: int) -> Frame:
         if CHANNELS.get(self._colours) != self._channels:
@@ -200,7 +218,16 @@ class DicomMedia(Media):
             return to_frame(palette_to_bytes(apply_color_lut(entries, dataset))[samples[..., 0]])
         if self._colours in YCBCR:
             samples = ycbcr_to_rgb(samples, self._depth, limited="PARTIAL" in self._colours)
-        return to_frame(samples, depth=self._depth, inverted=self._colours == "MONOCHROME1")
+        inverted = self._colours == "MONOCHROME1"
+        return to_frame(samples, depth=self._depth_in_use(samples), inverted=inverted)
+
+    def _depth_in_use(self, samples: Array) -> int | None:
+        """Many devices store fewer bits than they declare, and only their window shows it."""
+        if samples.dtype != np.uint16 or self._depth <= 8:
+            return self._depth
+        if (white := _window_top(self._header.dataset)) is None:
+            return None if self._depth == 16 else self._depth
+        return min(max(white, int(samples.max()), 255).bit_length(), self._depth)
 
 
 def _stored_bits(samples: Array, depth: int, signed: bool) -> Array:
@@ -210,9 +237,17 @@ def _stored_bits(samples: Array, depth: int, signed: bool) -> Array:
     return (samples << spare) >> spare if spare else samples
 
 
-def _seconds_apart(header: DicomHeader) -> float | None:
-    try:
-        milliseconds = float(header.dataset.get("FrameTime") or 1000 / header.dataset.CineRate)
-    except (AttributeError, TypeError, ValueError, ZeroDivisionError):
-        return None
-    return milliseconds / 1000 if 0 < milliseconds < np.inf else None
+def _window_top(dataset: Dataset) -> int | None:
+    """The highest stored value that any of the instance's windows tells apart from white."""
+    with suppress(*BAD_VALUE):
+        top = np.max(np.array(dataset.WindowCenter, float) + np.divide(dataset.WindowWidth, 2))
+        slope, intercept = dataset.get("RescaleSlope") or 1, dataset.get("RescaleIntercept") or 0
+        return math.floor((float(top) - 1 - intercept) / slope) if slope > 0 else None
+    return None
+
+
+def _seconds_apart(dataset: Dataset) -> float | None:
+    with suppress(*BAD_VALUE):
+        milliseconds = float(dataset.get("FrameTime") or 1000 / dataset.CineRate)
+        return milliseconds / 1000 if 0 < milliseconds < np.inf else None
+    return None

@@ -21,7 +21,9 @@ FACTS = (
     "ManufacturerModelName",
 )
 PIXEL_DESCRIPTION = (
-    *("Rows", "Columns", "NumberOfFrames", "FrameTime", "CineRate", "SamplesPerPixel"),
+    *("Rows", "Columns", "NumberOfFrames", "SamplesPerPixel"),
+    *("FrameTime", "FrameTimeVector", "CineRate"),
+    *("WindowCenter", "WindowWidth", "RescaleSlope", "RescaleIntercept"),
     *("PhotometricInterpretation", "PlanarConfiguration", "PixelRepresentation"),
     *("BitsAllocated", "BitsStored", "HighBit"),
     *(

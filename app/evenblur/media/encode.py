@@ -1,4 +1,4 @@
-"""Frames to bytes, with their size, colour, alpha and bit depth, and no metadata."""
+"""Frames to bytes, with their size, colour, alpha and precision, and no metadata."""
 
 import io
 import struct
@@ -10,10 +10,10 @@ from isal import isal_zlib
 
 from evenblur.arrays import Array
 from evenblur.defaults import ImageFormat
-from evenblur.errors import BadParameterError
+from evenblur.errors import BadParameterError, is_out_of_memory
 from evenblur.media import png
 from evenblur.media.frame import Frame
-from evenblur.media.levels import least_depth, rescale
+from evenblur.media.levels import rescale
 
 JPEG_QUALITY = 95
 JPEG_MAX_SIDE = 65_500
@@ -22,13 +22,16 @@ PNG_UP_FILTER = 2
 
 
 def encode(frame: Frame, format: ImageFormat) -> bytes:
-    return ENCODERS[format](frame)
+    try:
+        return ENCODERS[format](frame)
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise MemoryError("There is not enough memory to encode the picture.") from None
+        raise
 
 
 def _png(frame: Frame) -> bytes:
-    samples, depth = _samples(frame), _depth_to_declare(frame)
-    if depth and png.declared_depth(samples, depth) != depth:
-        samples = _samples(frame, depth=16)
+    samples = _samples(frame)
     channels = samples.size // (frame.width * frame.height)
     rows = samples.astype(samples.dtype.newbyteorder(">"), copy=False).view(np.uint8)
     rows = rows.reshape(frame.height, -1)
@@ -42,7 +45,7 @@ def _png(frame: Frame) -> bytes:
         [
             png.SIGNATURE,
             *_chunk(b"IHDR", header),
-            *(_chunk(b"sBIT", bytes([depth] * channels)) if depth else ()),
+            *(_chunk(b"sBIT", bytes([frame.depth] * channels)) if frame.depth > 8 else ()),
             *_chunk(b"IDAT", isal_zlib.compress(filtered, 1)),
             *_chunk(b"IEND", b""),
         ]
@@ -59,9 +62,9 @@ def _tiff(frame: Frame) -> bytes:
 
     from evenblur.media.tiff import MAX_SAMPLE_VALUE_TAG
 
-    samples, depth = _samples(frame), _depth_to_declare(frame)
+    samples = _samples(frame)
     channels = samples.size // (frame.width * frame.height)
-    white = (MAX_SAMPLE_VALUE_TAG, "H", channels, [2**frame.depth - 1] * channels, True)
+    white = (MAX_SAMPLE_VALUE_TAG, "H", channels, [65535] * channels, True)
     file = io.BytesIO()
     tifffile.imwrite(
         file,
@@ -69,7 +72,7 @@ def _tiff(frame: Frame) -> bytes:
         photometric="minisblack" if frame.pixels.ndim == 2 else "rgb",
         planarconfig="contig" if channels > 1 else None,
         extrasamples=None if frame.alpha is None else ["unassalpha"],
-        extratags=[white] if depth else [],
+        extratags=[white] if frame.depth > 8 else [],
         metadata=None,
         software=False,
     )
@@ -77,25 +80,22 @@ def _tiff(frame: Frame) -> bytes:
 
 
 def _jpeg(frame: Frame) -> bytes:
-    """8 bits and no alpha, which is all that JPEG's readers take."""
+    """JPEG's readers take only 8 bits and no alpha, so a transparent picture is laid on white."""
     if max(frame.width, frame.height) > JPEG_MAX_SIDE:
         raise BadParameterError(f"A JPEG is at most {JPEG_MAX_SIDE} pixels a side. Use PNG.")
+    pixels = frame.luma[..., None] if frame.pixels.ndim == 2 else frame.rgb
+    if frame.opacity is not None:
+        opacity = cv2.merge([frame.opacity] * pixels.shape[2])
+        pixels = ~cv2.multiply(~pixels, opacity, scale=1 / 255).reshape(pixels.shape)
     if frame.pixels.ndim == 2:
-        return simplejpeg.encode_jpeg(frame.luma[..., None], JPEG_QUALITY, "GRAY", fastdct=False)
-    return simplejpeg.encode_jpeg(frame.rgb, JPEG_QUALITY, "RGB", "420", fastdct=False)
+        return simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "GRAY", fastdct=False)
+    return simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "RGB", "420", fastdct=False)
 
 
-def _samples(frame: Frame, depth: int | None = None) -> Array:
-    """Colour keeps its values. Alpha fills its type, or viewers would see through the picture."""
-    pixels = np.ascontiguousarray(rescale(frame.pixels, frame.depth, depth or frame.depth))
-    if frame.alpha is None:
-        return pixels
-    return cv2.merge([pixels, rescale(frame.alpha, frame.depth, 8 * pixels.itemsize)])
-
-
-def _depth_to_declare(frame: Frame) -> int | None:
-    """Only where the values alone would be read at another depth."""
-    return frame.depth if frame.depth > 8 and least_depth(frame.pixels) != frame.depth else None
+def _samples(frame: Frame) -> Array:
+    """Samples fill their 8 or 16 bits, since viewers show 10 bits in 16 as black."""
+    samples = frame.pixels if frame.alpha is None else cv2.merge([frame.pixels, frame.alpha])
+    return np.ascontiguousarray(rescale(samples, frame.depth, 8 * samples.itemsize))
 
 
 ENCODERS = {"png": _png, "tiff": _tiff, "jpeg": _jpeg}

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections.abc import Iterator
 from typing import BinaryIO
 
 import imagecodecs
@@ -57,6 +58,11 @@ class AvifMedia(PillowMedia):
     def __init__(self, file: BinaryIO, max_pixels: int) -> None:
         _check_sizes(file, max_pixels)
         super().__init__(file, max_pixels)
+
+    def _advance(self, index: int) -> Iterator[None]:
+        """libavif finds a frame itself, from the key frame before it."""
+        self._image.seek(index)
+        return iter(())
 
     def _decode(self, index: int) -> Frame:
         data = self._read()

@@ -102,7 +102,7 @@ def decode_frame(data: bytes, header: JpegHeader, orientation: int) -> Frame:
             raise unsupported(f"progressive JPEG with more than {MAX_SCANS} scans")
 
     def decode(colour_space: str) -> Array:
-        with decoding("JPEG"):
+        with decoding("JPEG", header.width * header.height):
             return upright(_decode_8_bits(data, header, colour_space), orientation)
 
     if header.components != 3:

@@ -4,10 +4,12 @@ import errno
 import logging
 import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import BinaryIO, Self
+
+import numpy as np
 
 from evenblur.errors import (
     BadParameterError,
@@ -15,6 +17,7 @@ from evenblur.errors import (
     EvenblurError,
     TooLargeError,
     UnsupportedFormatError,
+    is_out_of_memory,
 )
 from evenblur.media.frame import Frame
 
@@ -25,6 +28,7 @@ for _library in ("PIL", "imagecodecs", "pydicom", "tifffile"):
     logging.getLogger(_library).propagate = False
 
 COMPRESSION_OVERHEAD = 16 << 20  # bytes of headers, padding and tiles beyond the edge
+DECODING_BYTES_PER_PIXEL = 24  # the most that a decoder allocates at once, as for JPEG 2000
 
 Timed = tuple[int, float | None, Frame]
 
@@ -48,14 +52,17 @@ class Media:
 
     format: str
     width: int
-    """With `height`, the size of the largest frame as stored, before it is turned upright."""
+    """With `height`, the size of the largest frame so far known, before it is turned upright."""
     height: int
     bytes_per_pixel: int
     """Of one decoded frame, alpha included."""
+    decoder_bytes_per_pixel = 0.0
+    """What the decoder keeps from one frame to the next: reference frames, or a canvas."""
+    on_growth: Callable[[], None] | None = None
+    """Called when a frame proves to need more memory than the headers said. It may raise."""
     is_video = False
     dicom: DicomFacts | None = None
     _count = 1
-    _seconds_apart: float | None = None
 
     def __init__(self, file: BinaryIO, max_pixels: int) -> None:
         self._file = file
@@ -79,21 +86,33 @@ class Media:
         For work that needs both, `colour` saves a JPEG's second decoding. Luma then comes from
         the colours, and differs from the stored luma only where they clip.
         """
-        if not 0 <= index < self.count:
-            raise BadParameterError(
-                f"There is no frame {index}: this file's frames are 0 to {self.count - 1}."
-            )
-        with decoding(self.format):
+        for _ in self.seek(index):
+            pass
+        with self._decoding():
             frame = self._decode(index)
             if colour:
                 return Frame(frame.pixels, alpha=frame.alpha, depth=frame.depth)
             _ = frame.luma  # so that damage is found here
             return frame
 
+    def seek(self, index: int) -> Generator[None, None, None]:
+        """Do, in short steps, the reading and decoding that must come before `frame(index)`.
+
+        `frame` does it too, so this is only for a caller that wants to pause or stop on the way.
+        """
+        with self._decoding():
+            yield from self._count_frames()
+            if not 0 <= index < self.count:
+                raise BadParameterError(
+                    f"There is no frame {index}: this file's frames are 0 to {self.count - 1}."
+                )
+            yield from self._advance(index)
+
     def frames(self, every: int = 1) -> Iterator[Timed]:
         """Each `every`-th frame with its index and, where the file has one, its time in seconds."""
         for index in range(0, self.count, every):
-            time = None if self._seconds_apart is None else index * self._seconds_apart
+            with self._decoding():
+                time = self._time(index)
             yield index, time, self.frame(index)
 
     def close(self) -> None:
@@ -105,12 +124,38 @@ class Media:
     def __exit__(self, *error: object) -> None:
         self.close()
 
+    def _count_frames(self) -> Iterator[None]:
+        """The steps after which `count` is known, where the headers don't give it."""
+        return iter(())
+
+    def _advance(self, index: int) -> Iterator[None]:
+        """The steps that bring the decoder to a frame that depends on earlier ones."""
+        return iter(())
+
+    def _time(self, index: int) -> float | None:
+        """A frame's seconds from the first, or None for a mere page."""
+        return None
+
     def _decode(self, index: int) -> Frame:
         raise NotImplementedError
+
+    def _decoding(self) -> AbstractContextManager[None]:
+        return decoding(self.format, self.width * self.height)
 
     def _declare(self, width: int, height: int, bytes_per_pixel: int) -> None:
         self._check_size(width, height)
         self.width, self.height, self.bytes_per_pixel = width, height, bytes_per_pixel
+
+    def _grow(self, width: int, height: int, bytes_per_pixel: int, decoder_bytes: float) -> None:
+        """Take note of a frame that may be larger or deeper than those before it."""
+        before = (self.width, self.height, self.bytes_per_pixel, self.decoder_bytes_per_pixel)
+        if width * height > self.width * self.height:
+            self._declare(width, height, self.bytes_per_pixel)
+        self.bytes_per_pixel = max(self.bytes_per_pixel, bytes_per_pixel)
+        self.decoder_bytes_per_pixel = max(self.decoder_bytes_per_pixel, decoder_bytes)
+        after = (self.width, self.height, self.bytes_per_pixel, self.decoder_bytes_per_pixel)
+        if self.on_growth and after != before:
+            self.on_growth()
 
     def _check_size(self, width: int, height: int) -> None:
         if width < 1 or height < 1:
@@ -132,14 +177,23 @@ class Media:
 
 
 @contextmanager
-def decoding(format: str) -> Iterator[None]:
-    """Turn whatever a decoder raises into our error, without its text, which may quote the file."""
+def decoding(format: str, pixels: int = 0) -> Iterator[None]:
+    """Turn whatever a decoder raises into our error, without its text, which may quote the file.
+
+    A lack of memory is a `MemoryError`. `pixels` is the size of the picture, where it is known.
+    """
     try:
         yield
-    except EvenblurError:
-        raise
     except Exception as error:
-        if _is_disk_fault(error):
+        if is_out_of_memory(error):
+            raise MemoryError(f"There is not enough memory to decode this {format} file.") from None
+        ours = isinstance(error, EvenblurError)
+        if _is_disk_fault(error) or (ours and not isinstance(error, DamagedFileError)):
+            raise
+        # Several decoders report a failed allocation as bad data. So the file is blamed only if
+        # the memory to decode it can be had; if not, this raises. It touches no page.
+        np.empty(pixels * DECODING_BYTES_PER_PIXEL, np.uint8)
+        if ours:
             raise
         raise damaged(format) from None
 

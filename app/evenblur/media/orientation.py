@@ -18,6 +18,16 @@ _TURNS = {
     7: (True, -1),
     8: (True, 0),
 }
+# The orientation for the signs of a, b, c and d, where a matrix takes (x, y) to (ax + cy, bx + dy).
+_MATRICES: dict[tuple[int, ...], int] = {
+    (-1, 0, 0, 1): 2,
+    (-1, 0, 0, -1): 3,
+    (1, 0, 0, -1): 4,
+    (0, 1, 1, 0): 5,
+    (0, 1, -1, 0): 6,
+    (0, -1, -1, 0): 7,
+    (0, -1, 1, 0): 8,
+}
 
 
 def upright(pixels: Array, orientation: int) -> Array:
@@ -35,6 +45,12 @@ def upright_size(width: int, height: int, orientation: int) -> tuple[int, int]:
     return (height, width) if swap else (width, height)
 
 
+def matrix_orientation(matrix: bytes) -> int:
+    """From a video's display matrix, of nine 32-bit numbers. It may mirror as well as turn."""
+    corner = np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2]
+    return _MATRICES.get(tuple(np.sign(corner).flat), UPRIGHT)
+
+
 def exif_orientation(exif: bytes | None) -> int:
     """Broken metadata is common, and viewers then show the picture as it is stored."""
     if not exif:
@@ -45,5 +61,7 @@ def exif_orientation(exif: bytes | None) -> int:
     try:
         tags.load(exif)
         return int(tags.get(ORIENTATION_TAG, UPRIGHT))
+    except MemoryError:
+        raise
     except Exception:
         return UPRIGHT

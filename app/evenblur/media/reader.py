@@ -10,12 +10,12 @@ from evenblur.errors import NoFileError, TooLargeError, UnsupportedFormatError
 from evenblur.media.containers import CONTAINERS
 from evenblur.media.media import Media, decoding, unsupported
 
-__all__ = ["SUFFIXES", "Media", "load_readers", "open_media"]
+__all__ = ["HEAD_BYTES", "SUFFIXES", "Media", "is_streamed", "load_readers", "open_media"]
 
 STILL_SUFFIXES = (
     ".jpg .jpeg .jpe .jfif .png .apng .tif .tiff .webp .bmp .gif .avif .heic .heif .hif"
 )
-VIDEO_SUFFIXES = ".mp4 .m4v .mov .avi .mkv .webm .ts .mts .m2ts .mpg .mpeg"
+VIDEO_SUFFIXES = ".mp4 .m4v .mov .avi .mkv .webm .ts .mts .m2ts .mpg .mpeg .mxf .dv"
 SUFFIXES = frozenset(f"{STILL_SUFFIXES} {VIDEO_SUFFIXES} .dcm .dicom".split())
 
 HEAD_BYTES = 1024
@@ -56,7 +56,7 @@ def open_media(file: BinaryIO, *, max_pixels: int, max_bytes: int | None = None)
 
     `max_bytes` limits the formats that are decoded from memory, which are all but `STREAMED`.
     Here and in the result, a fault of the file raises an `EvenblurError`; a failing disk raises
-    its `OSError`.
+    its `OSError`, and a lack of memory `MemoryError`.
     """
     file.seek(0)
     head = file.read(HEAD_BYTES)
@@ -77,8 +77,14 @@ def open_media(file: BinaryIO, *, max_pixels: int, max_bytes: int | None = None)
             raise unsupported(format)
     raise UnsupportedFormatError(
         "This is no format that evenblur reads. Send JPEG, PNG, TIFF, WebP, BMP, GIF, AVIF, HEIC, "
-        "DICOM, or video in MP4, MOV, AVI, MKV or MPEG-TS."
+        "DICOM, or video in MP4, MOV, AVI, MKV, MXF, DV or MPEG-TS."
     )
+
+
+def is_streamed(head: bytes) -> bool:
+    """Whether a file that starts with these `HEAD_BYTES` is read a frame at a time."""
+    formats = (format for format, signature, _ in FORMATS if re.match(signature, head, re.DOTALL))
+    return next(formats, None) in STREAMED
 
 
 def load_readers() -> None:

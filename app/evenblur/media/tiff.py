@@ -19,7 +19,8 @@ from evenblur.media.window import window
 
 MAX_CHANNELS = 5
 MAX_PAGES = 20_000
-MAX_SAMPLE_VALUE_TAG = 281
+PHOTOMETRIC_TAG, MAX_SAMPLE_VALUE_TAG = 262, 281
+COMPRESSION_NAMES = {each.value: each.name for each in COMPRESSION}
 # These store a whole picture, with a size of its own, in each strip or tile.
 EMBEDDING = {"JPEG", "JPEG2000", "APERIO_JP2000_RGB", "PNG", "WEBP"}
 PLAIN = {"NONE", "LZW", "PACKBITS", "DEFLATE", "ADOBE_DEFLATE", "ZSTD", "LZMA"}
@@ -83,7 +84,7 @@ class TiffMedia(Media):
             _look_up(page, samples) if palette else _colours(page, samples),
             depth=None if palette else _declared_depth(page),
             orientation=int(page.tags.valueof(ORIENTATION_TAG, UPRIGHT)),
-            inverted=page.photometric == PHOTOMETRIC.MINISWHITE,
+            inverted=page.tags.valueof(PHOTOMETRIC_TAG) == PHOTOMETRIC.MINISWHITE,
         )
 
     def _check_segments(self, page: TiffPage) -> None:
@@ -95,12 +96,17 @@ class TiffMedia(Media):
         for start, size in segments:
             if start + size > self._file_size or not (size or page.is_tiled):
                 raise cut_short(self.format)
-            if size and COMPRESSION(page.compression).name in EMBEDDING:
+            if size and _compression(page) in EMBEDDING:
                 check_embedded(self._read(start, size), math.prod(page.chunks), self.format)
 
 
+def _compression(page: TiffPage) -> str:
+    """tifffile gives a bare number for an unknown compression, and for a tag that is left out."""
+    return COMPRESSION_NAMES.get(page.compression, str(page.compression))
+
+
 def _exotic(page: TiffPage) -> str | None:
-    compression = getattr(page.compression, "name", page.compression)
+    compression = _compression(page)
     if compression not in EMBEDDING | PLAIN | FAX:
         return f"the compression {compression}"
     if page.photometric not in CHANNELS:

@@ -1,6 +1,7 @@
 """What a video's packets tell without being decoded. Times are in the stream's own unit."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
 
 import av
@@ -24,23 +25,33 @@ class Timeline:
 
 def read_timeline(
     packets: Iterable[av.Packet], first_time: int | None, interlaced_duration: float
-) -> Timeline:
-    """`interlaced_duration` is a frame's, if its fields may come in separate packets; else 0."""
+) -> Generator[None, None, Timeline]:
+    """Takes a step for each frame.
+
+    `interlaced_duration` is a frame's, if its fields may come in separate packets; else 0.
+    """
     times: list = []
     keys: list = []
+    latest, runs_forward = -math.inf, True
     for number, packet in _without_second_fields(packets, interlaced_duration):
         time = packet.pts
         if packet.is_keyframe:
             keys.append((time, number))
+        if time is not None:
+            # A key frame is shown after all that came before it, unless two recordings were joined.
+            runs_forward &= time > latest or not packet.is_keyframe
+            latest = max(latest, time)
         # A recording may begin with frames that refer to others from before it began.
         early = time is not None and first_time is not None and time < first_time
         if not (packet.is_discard or (early and len(keys) == 1)):
             times.append(time)
+        yield
     identify = (
         first_time is not None
         and None not in times
         and len(set(times)) == len(times)
-        and keys == sorted(keys)
+        and runs_forward
+        and all(time is not None for time, _ in keys)
     )
     return Timeline(len(times), sorted(times) if identify else [], keys)
 

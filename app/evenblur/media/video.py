@@ -1,19 +1,19 @@
 """Video, decoded a frame at a time."""
 
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from fractions import Fraction
 from itertools import chain, dropwhile, islice, pairwise
 from typing import BinaryIO, NamedTuple, cast
 
 import av
 
-from evenblur.errors import DamagedFileError
+from evenblur.errors import DamagedFileError, is_out_of_memory
 from evenblur.lazy import lazy
 from evenblur.media import hevc
 from evenblur.media.containers import find_container
 from evenblur.media.frame import Frame
-from evenblur.media.media import Media, Timed, cut_short, damaged, decoding, unsupported
+from evenblur.media.media import Media, Timed, cut_short, damaged, unsupported
 from evenblur.media.timeline import Timeline, read_timeline
 from evenblur.media.video_frame import convert
 from evenblur.media.window import window
@@ -30,6 +30,13 @@ CODECS = {
 CONTAINER_OPTIONS = {"protocol_whitelist": "none", "codec_whitelist": "none"}
 FALLBACK_RATE = 25  # frames a second
 DECODER_PADDING = 1 << 20  # pixels; FFmpeg's own limit counts the margins that it adds
+MAX_STRETCH = 4  # a pixel that is said to be wider or narrower than this is taken as square
+# How many frames a decoder keeps to predict others from. Other codecs keep at most three.
+REFERENCE_FRAMES = {"h264": 16, "hevc": 16, "vp9": 8, "av1": 8}
+# Below level 6, which these numbers stand for, the references hold at most 6 frames of 4096×2176.
+LEVEL_6 = {"h264": 60, "hevc": 180}
+REFERENCE_PIXELS = 6 * 4096 * 2176
+MOTION_BYTES = 0.5  # a pixel, for the motion vectors that are kept with a frame
 
 
 class Decoded(NamedTuple):
@@ -38,6 +45,8 @@ class Decoded(NamedTuple):
     """In the stream's own unit, if it can be trusted."""
     rate: Fraction | int
     """Frames a second."""
+    width: int
+    """As it is shown, in square pixels."""
 
 
 class VideoMedia(Media):
@@ -50,25 +59,30 @@ class VideoMedia(Media):
             raise damaged("video", "starts with no known header")
         self._container, self.format = container, container.name
         self._whole = whole and container.is_whole(file, self._file_size)
+        self._counted: int | None = None
+        self._timeline: Timeline | None = None
+        self._found: dict[int, Decoded] = {}
         with self._open() as stream:
-            self._declare(stream.width, stream.height, 6)
-            self._codec, self._time_base = stream.codec_context.name, stream.time_base or 0
+            decoder = self._decoder(stream)
+            # DV has no header, and FFmpeg probes only the first 5 MB of a transport stream.
+            if not stream.width:
+                decoder.decode(next(_packets(stream)))
+            self._declare(stream.width, stream.height, 3)
+            self._note_size(stream)
+            self._codec, self._time_base = decoder.name, stream.time_base or 0
 
-    @lazy
+    @property
     def count(self) -> int:
-        """From an MP4's index; for other containers by reading, but not decoding, the packets."""
-        with decoding(self.format), self._open() as stream:
-            self._require_whole()
-            listed = self._container.demuxer == "mov" and stream.frames == len(stream.index_entries)
-            if listed and stream.frames and not self._may_split_fields:
-                return sum(not entry.is_discard for entry in stream.index_entries)
-            return self._timeline.count
+        with self._decoding():
+            for _ in self._count_frames():
+                pass
+        return cast(int, self._counted)
 
     def frames(self, every: int = 1) -> Iterator[Timed]:
         """Damage raises after the good frames before it."""
         index, seconds, previous = -1, 0.0, None
-        with decoding(self.format), closing(self._pictures()) as pictures:
-            for index, (picture, time, rate) in enumerate(pictures):
+        with self._decoding(), closing(self._pictures()) as pictures:
+            for index, (picture, time, rate, width) in enumerate(pictures):
                 # Adding up steps survives missing times, and a clock that jumps back.
                 if time is not None and previous is not None and time > previous:
                     seconds += float((time - previous) * self._time_base)
@@ -76,43 +90,73 @@ class VideoMedia(Media):
                     seconds += float(1 / rate)
                 previous = time
                 if index % every == 0:
-                    yield index, seconds, convert(picture)
+                    yield index, seconds, convert(picture, width)
             self._require_whole()
             if index < 0:
                 raise damaged(self.format, "holds no whole frame")
-            self.count = index + 1
+            self._counted = index + 1
+
+    def _count_frames(self) -> Iterator[None]:
+        """From an MP4's index; for other containers by reading, but not decoding, the packets."""
+        if self._counted is not None:
+            return
+        with self._open() as stream:
+            self._require_whole()
+            listed = self._container.demuxer == "mov" and stream.frames == len(stream.index_entries)
+            if listed and stream.frames and not self._may_split_fields:
+                self._counted = sum(not entry.is_discard for entry in stream.index_entries)
+                return
+        self._counted = (yield from self._read_timeline()).count
+
+    def _advance(self, index: int) -> Iterator[None]:
+        if index in self._found:
+            return
+        found = (yield from self._jump_to(index)) if index else self._first
+        if found is None:
+            with closing(self._pictures()) as pictures:
+                for _ in islice(pictures, index):
+                    yield
+                found = next(pictures, None)
+        if found is None:
+            raise damaged(self.format)
+        self._found = {index: found}
 
     def _decode(self, index: int) -> Frame:
-        if index == 0:
-            return convert(self._first.picture)
-        # A palette comes only with the packets that change it.
-        if index < len(self._timeline.times) and not self._first.picture.format.has_palette:
-            with suppress(av.FFmpegError, DamagedFileError, StopIteration):
-                return convert(self._seek(self._timeline.times[index]))
-        with closing(self._pictures()) as pictures:
-            return convert(next(islice(pictures, index, None)).picture)
+        return convert(self._found[index].picture, self._found[index].width)
 
-    def _seek(self, time: int) -> av.VideoFrame:
-        """Raises if the index misleads: some call every packet a key frame."""
-        with closing(self._pictures(self._timeline.start_for(time))) as pictures:
-            found = next(pictures)
-            from_key = found.picture.key_frame
-            while from_key and found.time is not None and found.time < time:
-                found = next(pictures)
-        if not from_key or found.time != time:
-            raise damaged(self.format)
-        return found.picture
+    def _jump_to(self, index: int) -> Generator[None, None, Decoded | None]:
+        """Decode from the key frame before it. None if the file's times or key frames mislead."""
+        timeline = yield from self._read_timeline()
+        # A palette comes only with the packets that change it.
+        if index >= len(timeline.times) or self._first.picture.format.has_palette:
+            return None
+        time = timeline.times[index]
+        try:
+            with closing(self._pictures(timeline.start_for(time))) as pictures:
+                for number, found in enumerate(pictures):
+                    # Some files call every packet a key frame.
+                    if found.time is None or not (number or found.picture.key_frame):
+                        break
+                    if found.time >= time:
+                        return found if found.time == time else None
+                    yield
+        except (av.FFmpegError, DamagedFileError) as error:
+            if is_out_of_memory(error):
+                raise
+        return None
 
     @lazy
     def _first(self) -> Decoded:
         with closing(self._pictures()) as pictures:
             return next(pictures)
 
-    @lazy
-    def _timeline(self) -> Timeline:
-        with self._open() as stream:
-            duration = 1 / (self._first.rate * self._time_base) if self._may_split_fields else 0
-            return read_timeline(_packets(stream), self._first.time, float(duration))
+    def _read_timeline(self) -> Generator[None, None, Timeline]:
+        if self._timeline is None:
+            with self._open() as stream:
+                first, packets = self._first, _packets(stream)
+                duration = 1 / (first.rate * self._time_base) if self._may_split_fields else 0
+                self._timeline = yield from read_timeline(packets, first.time, float(duration))
+        return self._timeline
 
     @property
     def _may_split_fields(self) -> bool:
@@ -122,14 +166,10 @@ class VideoMedia(Media):
     def _pictures(self, start: int = 0) -> Generator[Decoded, None, None]:
         """Decode from a packet on."""
         with self._open() as stream:
-            decoder, demuxer = stream.codec_context, self._container.demuxer
-            limit = {"max_pixels": str(self._max_pixels + DECODER_PADDING)}
-            # H.264 flags what it paints over, and if strict would refuse to start in mid-stream.
-            decoder.options = limit | ({} if decoder.name == "h264" else {"err_detect": "explode"})
-            decoder.thread_count = 1
+            decoder, demuxer = self._decoder(stream), self._container.demuxer
             packets: Iterator[av.Packet] = islice(_packets(stream), start, None)
             if decoder.name == "hevc" and demuxer in ("mpegts", "mpeg", "hevc"):
-                packets = hevc.whole_packets(packets, limit)
+                packets = hevc.whole_packets(packets, self._pixel_limit)
             # A last packet of None asks for the frames that the decoder holds back. In a cut file
             # those have gaps between them, and the packet before may be incomplete.
             fed = chain(packets, [None]) if self._whole else (each for each, _ in pairwise(packets))
@@ -137,20 +177,41 @@ class VideoMedia(Media):
                 # In a transport stream the flag also marks where two recordings were joined.
                 if packet is not None and packet.is_corrupt and demuxer != "mpegts":
                     raise damaged(self.format)
-                for picture in decoder.decode(packet):
+                pictures = decoder.decode(packet)
+                # A decoder may fill all its references before it gives out a frame of a new size.
+                self._note_size(stream)
+                for picture in pictures:
                     if picture.is_corrupt:
                         raise damaged(self.format)
-                    self._check_size(picture.width, picture.height)
                     yield self._timed(picture, stream)
+
+    @property
+    def _pixel_limit(self) -> dict[str, str]:
+        return {"max_pixels": str(self._max_pixels + DECODER_PADDING)}
+
+    def _decoder(self, stream: av.VideoStream) -> av.VideoCodecContext:
+        decoder = stream.codec_context
+        # H.264 flags what it paints over, and if strict would refuse to start in mid-stream.
+        strictness = {} if decoder.name == "h264" else {"err_detect": "explode"}
+        decoder.options = self._pixel_limit | strictness
+        decoder.thread_count = 1
+        return decoder
+
+    def _note_size(self, stream: av.VideoStream) -> None:
+        """A stream may change its size or depth at any frame, whatever its container says."""
+        decoder = stream.codec_context
+        width = max(decoder.width, _shown_width(decoder.width, stream))
+        deep = decoder.format is not None and decoder.format.components[0].bits > 8
+        self._grow(width, decoder.height, 6 if deep else 3, _decoder_bytes_per_pixel(decoder))
 
     def _timed(self, picture: av.VideoFrame, stream: av.VideoStream) -> Decoded:
         decoder = stream.codec_context
-        # AVI stores its times in the order of decoding.
-        shuffled = self._container.demuxer == "avi" and decoder.has_b_frames
+        # AVI, and some writers of MXF, store times in the order of decoding.
+        shuffled = self._container.demuxer in ("avi", "mxf") and decoder.has_b_frames
         time = picture.pts if self._container.timed and not shuffled else None
         # The container's rate may count fields, and a bare stream's is a guess.
         rate = stream.average_rate if shuffled else decoder.framerate or stream.average_rate
-        return Decoded(picture, time, rate or FALLBACK_RATE)
+        return Decoded(picture, time, rate or FALLBACK_RATE, _shown_width(picture.width, stream))
 
     @contextmanager
     def _open(self) -> Iterator[av.VideoStream]:
@@ -175,6 +236,23 @@ class VideoMedia(Media):
     def _require_whole(self) -> None:
         if not self._whole:
             raise cut_short(self.format)
+
+
+def _shown_width(width: int, stream: av.VideoStream) -> int:
+    """The container's word on the shape of a pixel comes before the codec's, as in players."""
+    shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
+    return max(round(width * shape), 1) if 1 / MAX_STRETCH <= shape <= MAX_STRETCH else width
+
+
+def _decoder_bytes_per_pixel(decoder: av.VideoCodecContext) -> float:
+    """For its references, the frame in work and the one that it has given out."""
+    codec = decoder.codec.canonical_name
+    references = REFERENCE_FRAMES.get(codec, 3)
+    if codec in LEVEL_6 and decoder.level < LEVEL_6[codec]:
+        fitting = REFERENCE_PIXELS // max(decoder.width * decoder.height, 1)
+        references = min(max(fitting, 6), references)
+    bits = decoder.format.padded_bits_per_pixel if decoder.format else 12
+    return (references + 2) * (bits / 8 + MOTION_BYTES)
 
 
 def _packets(stream: av.VideoStream) -> Iterator[av.Packet]:
