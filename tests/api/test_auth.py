@@ -1,7 +1,10 @@
 import sys
 
 import pytest
+from fastapi import Depends, FastAPI, HTTPException
+from fastapi.testclient import TestClient
 
+from evenblur.api.routes import pictures, sequences
 from tests.api.problems import assert_problem
 from tests.pictures import encoded, scene
 from tests.service import serving
@@ -41,3 +44,14 @@ def test_the_key_opens_it(locked):
 @pytest.mark.parametrize("route", ["/healthz", "/readyz", "/", "/docs", "/openapi.json"])
 def test_probes_and_pages_stay_open(locked, route):
     assert locked.get(route).status_code == 200
+
+
+@pytest.mark.parametrize("router", [pictures.router, sequences.router])
+def test_a_dependency_guards_every_route(router):
+    async def refuse():
+        raise HTTPException(403)
+
+    app = FastAPI()
+    app.include_router(router, dependencies=[Depends(refuse)])
+    with TestClient(app) as client:
+        assert {client.post(route.path).status_code for route in router.routes} == {403}

@@ -1,4 +1,5 @@
 import json
+import resource
 import signal
 import socket
 import time
@@ -8,11 +9,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import numpy as np
+import psutil
 import pytest
 
+from evenblur.api import footprints
 from evenblur.settings import MIB
 from tests.api.problems import assert_problem
 from tests.api.sockets import await_metric, metric, unfinished
+from tests.media import samples
+from tests.media.reading import opened
 from tests.pictures import encoded, scene
 from tests.service import serving
 
@@ -49,7 +54,7 @@ def tight(_tight):
 
 
 def test_a_declared_size_is_refused_before_any_of_the_body(tight):
-    with unfinished(tight, "/v1/score", 7 * MIB) as connection:
+    with unfinished(tight, "/v1/score", 21 * MIB) as connection:
         assert connection.getresponse().status == 413
 
 
@@ -80,6 +85,51 @@ def test_large_pictures_take_turns_at_the_memory(tight):
             lambda body: tight.client.post("/v1/score", content=body), [flat(1800)] * 3
         )
     assert [reply.json()["width"] for reply in replies] == [1800] * 3
+
+
+@pytest.mark.parametrize("route", ["picture", "score"])
+def test_a_video_may_be_as_large_on_any_route(tight, route):
+    clip = samples.video([scene(96, 96)] * 3) + bytes(7 * MIB)
+    assert tight.client.post(f"/v1/{route}?frame=2", content=clip).status_code == 200
+
+
+def test_a_stream_that_grows_is_held_to_the_memory_budget(tight):
+    small, large = (np.full((side, side, 3), 128, np.uint8) for side in (96, 1600))
+    clip = samples.video([small] * 9, "h264") + samples.video([large] * 2, "h264")
+    *frames, last = map(json.loads, tight.client.post("/v1/frames", content=clip).iter_lines())
+    assert {frame["width"] for frame in frames} == {96}
+    assert "MEMORY" in last["error"]["detail"]
+    reply = tight.client.post("/v1/picture?frame=10", content=clip)
+    assert_problem(reply, 413, "too-large", "MEMORY")
+
+
+def test_seeking_gives_way_to_others_and_stops_with_its_client(tight):
+    clip = samples.video([np.zeros((480, 640, 3), np.uint8)] * 100, "h264") * 1000
+    reserved = footprints.PICTURE.of(opened(clip))
+    with unfinished(tight, "/v1/picture?frame=99990", len(clip), clip):
+        await_metric(tight, "evenblur_memory_reserved_bytes", reserved)
+        assert tight.client.post("/v1/score", content=PNG).status_code == 200
+        assert metric(tight, "evenblur_memory_reserved_bytes")  # the one worker is still seeking
+    await_metric(tight, "evenblur_queue_requests", 0)
+    lines = map(json.loads, tight.log.read_text().splitlines())
+    assert [line["status"] for line in lines if line.get("route") == "/v1/picture"][-1] == 400
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="It limits another process.")
+def test_a_machine_that_runs_out_of_disk_or_memory_is_busy():
+    with serving(workers=1) as service:
+        process, post = psutil.Process(service.process.pid), service.client.post
+        process.rlimit(resource.RLIMIT_FSIZE, (5 * MIB, resource.RLIM_INFINITY))
+        with unfinished(service, "/v1/score", 5 * MIB + 10, bytes(5 * MIB)) as connection:
+            time.sleep(0.2)  # so that the last bytes come alone, and stay in the file's buffer
+            connection.send(bytes(10))
+            assert json.load(connection.getresponse())["code"] == "busy"
+
+        assert post("/v1/score", content=PNG).status_code == 200  # starts the worker
+        room = process.memory_info().vms + 16 * MIB
+        process.rlimit(resource.RLIMIT_AS, (room, resource.RLIM_INFINITY))
+        assert_problem(post("/v1/score", content=flat(10_000)), 503, "busy", "out of memory")
+        assert post("/v1/score", content=PNG).status_code == 200
 
 
 def test_a_batch_limits_its_count_and_each_file(tight):

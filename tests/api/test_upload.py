@@ -35,14 +35,24 @@ def test_a_spooled_upload_arrives_whole(client):
     ("sent", "status", "code", "mentions"),
     [
         ({"files": {"file": PNG}}, 400, "no-file", "image"),
-        ({"files": {"image": b""}}, 400, "no-file", ""),
+        ({"files": {"image": b""}}, 400, "no-file", "file is empty"),
+        ({"content": b""}, 400, "no-file", "body is empty"),
         ({"headers": FORM}, 400, "no-file", ""),
         ({"content": PART, "headers": FORM}, 400, "bad-upload", "ends early"),
         ({"content": b"--cut\r\n\0\0", "headers": FORM}, 400, "bad-upload", "malformed"),
         ({"files": [("image", PNG)] * 2}, 422, "bad-parameter", "/v1/batch"),
         ({"files": {"image": PNG}, "data": {"max_blur": "9"}}, 422, "bad-parameter", "query"),
     ],
-    ids=["misplaced", "empty", "no-body", "cut", "malformed", "two", "option-in-form"],
+    ids=[
+        "misplaced",
+        "empty",
+        "empty-body",
+        "no-body",
+        "cut",
+        "malformed",
+        "two",
+        "option-in-form",
+    ],
 )
 def test_a_bad_form_is_explained(client, sent, status, code, mentions):
     assert_problem(client.post("/v1/score", **sent), status, code, mentions)

@@ -4,7 +4,6 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib.metadata import version
-from typing import Any
 
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
@@ -15,7 +14,8 @@ from evenblur.api.capacity import Capacity
 from evenblur.api.connection import CarefulConnection
 from evenblur.api.logs import log_as_json, logger
 from evenblur.api.observer import Observer
-from evenblur.api.problems import Problem, answer_errors
+from evenblur.api.openapi import complete
+from evenblur.api.problems import answer_errors
 from evenblur.api.routes import models, page, pictures, sequences, status
 from evenblur.media.reader import load_readers
 from evenblur.operations.warm import warm_all, warm_descriptors
@@ -50,7 +50,7 @@ def create_app() -> FastAPI:
         app.include_router(router, dependencies=key_checks())
     app.include_router(status.probes_router)
     page.mount(app)
-    _document_problems(app)
+    _complete_document(app)
     return app
 
 
@@ -78,13 +78,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
 
 
-def _document_problems(app: FastAPI) -> None:
-    """FastAPI collects only the schemas of replies that it sends itself."""
+def _complete_document(app: FastAPI) -> None:
     generate = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        document = generate()
-        document["components"]["schemas"]["Problem"] = Problem.model_json_schema()
-        return document
-
-    app.openapi = openapi  # type: ignore[method-assign]
+    app.openapi = cache(lambda: complete(generate()))  # type: ignore[method-assign]

@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 from evenblur.errors import BusyError, TooLargeError
 from evenblur.settings import MIB, Settings
@@ -19,6 +19,9 @@ MEMORY_WAIT_SECONDS = 20
 # This part of the memory budget is split among the workers for pictures that fit their share, so
 # that those never wait behind large ones.
 SMALL_PICTURES_SHARE = 1 / 8
+# Sequences hold their memory for minutes, so together they get only this part of the rest.
+SEQUENCES_SHARE = 1 / 2
+NO_MEMORY = "Other large files hold the memory. Try again shortly."
 
 
 class Allowance:
@@ -56,30 +59,35 @@ class MemoryBudget:
         self._turn = asyncio.Lock()
         self._freed = asyncio.Event()
 
-    @asynccontextmanager
-    async def lent(self, amount: int) -> AsyncIterator[None]:
+    def check_fits(self, amount: int) -> None:
         if amount > self.limit:
             raise TooLargeError(
                 f"This picture needs about {amount // MIB} MiB of memory, and the budget is "
                 f"{self.limit // MIB} MiB. Send a smaller one, or raise EVENBLUR_MEMORY_BYTES."
             )
+
+    @asynccontextmanager
+    async def lent(self, amount: int, *, wait: bool) -> AsyncIterator[None]:
         with self._backlog.lent(amount):
-            await self._take(amount)
+            if wait:
+                await self._await_room(amount)
+            elif self.used + amount > self.limit:
+                raise BusyError(NO_MEMORY)
+            self.used += amount
             try:
                 yield
             finally:
                 self.used -= amount
                 self._freed.set()
 
-    async def _take(self, amount: int) -> None:
+    async def _await_room(self, amount: int) -> None:
         try:
             async with asyncio.timeout(MEMORY_WAIT_SECONDS), self._turn:
                 while self.used + amount > self.limit:
                     self._freed.clear()
                     await self._freed.wait()
-                self.used += amount
         except TimeoutError as error:
-            raise BusyError("Other large files hold the memory. Try again shortly.") from error
+            raise BusyError(NO_MEMORY) from error
 
 
 def _yield_on_waking() -> None:
@@ -101,6 +109,7 @@ class Capacity:
         set_aside = int(settings.memory_bytes * SMALL_PICTURES_SHARE)
         self.small_bytes = set_aside // settings.workers
         self.memory = MemoryBudget(settings.memory_bytes - set_aside)
+        self.sequence_memory = MemoryBudget(int(self.memory.limit * SEQUENCES_SHARE))
         self.spool = Allowance(settings.spool_bytes, "The upload spool is full.")
         self._closing_time = math.inf
 
@@ -111,3 +120,22 @@ class Capacity:
     def check_open(self) -> None:
         if time.monotonic() > self._closing_time:
             raise BusyError("The service is shutting down. Send the request again.")
+
+
+class Reservation:
+    """The memory of one open file, which goes back when `resources` closes."""
+
+    def __init__(self, capacity: Capacity, resources: AsyncExitStack, *, sequence: bool) -> None:
+        self.amount = 0
+        self._memory = capacity.memory
+        self._budgets = [capacity.sequence_memory, self._memory] if sequence else [self._memory]
+        self._resources = resources
+
+    async def raise_to(self, amount: int) -> None:
+        """Only the first loan waits: two holders that waited for more could block each other."""
+        self._memory.check_fits(amount)
+        for budget in self._budgets:
+            # A sequence that needs more than all sequences' share takes it whole, and runs alone.
+            more = min(amount, budget.limit) - min(self.amount, budget.limit)
+            await self._resources.enter_async_context(budget.lent(more, wait=not self.amount))
+        self.amount = amount

@@ -4,9 +4,6 @@ from dataclasses import dataclass
 
 from evenblur.media.reader import Media
 
-# Bytes a pixel for decoders that hold several RGBA canvases.
-_CANVASES = {"WebP": 12, "GIF": 12}
-
 
 @dataclass(frozen=True)
 class Footprint:
@@ -16,7 +13,7 @@ class Footprint:
     extra: float
 
     def of(self, media: Media) -> int:
-        each = self.copies * media.bytes_per_pixel + self.extra + _CANVASES.get(media.format, 0)
+        each = self.copies * media.bytes_per_pixel + self.extra + media.decoder_bytes_per_pixel
         return int(media.width * media.height * each)
 
 
@@ -25,5 +22,5 @@ PICTURE = Footprint(4, 2)
 MASK = Footprint(4, 3)
 EQUALIZE = Footprint(4, 3)
 TEXTURE = Footprint(5, 0.5)
-# A video decoder also keeps up to 16 reference frames, at 1.5 bytes a pixel.
-FRAMES = Footprint(3, 27)
+# What a sequence keeps while it waits for its next turn: the decoder, and the last frame.
+BETWEEN_TURNS = Footprint(1, 0)

@@ -1,6 +1,6 @@
 """Errors as RFC 9457 problem details."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
@@ -9,7 +9,8 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from evenblur.errors import BadParameterError, EvenblurError
+from evenblur import errors
+from evenblur.errors import EvenblurError
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -21,19 +22,16 @@ MEANINGS = {
     413: "Over a limit.",
     415: "Not a format that evenblur reads.",
     422: "A damaged file, a bad parameter, or a picture too small for the operation.",
-    503: "The queue or the spool is full. See `Retry-After`.",
+    503: "The queue, the spool or the memory is full. See `Retry-After`.",
 }
 
 
 class Problem(BaseModel):
     type: str = "about:blank"
-    title: str = Field(examples=["Not Found"])
-    status: int = Field(examples=[404])
-    code: str = Field(description="Stable, for programs.", examples=["unknown-model"])
-    detail: str = Field(
-        description="The cause and the mend.",
-        examples=["There is no mask model 'best'. Choose from: default, pyramid, watershed."],
-    )
+    title: str
+    status: int
+    code: str = Field(description="Stable, for programs.")
+    detail: str = Field(description="The cause and the mend.")
 
     @classmethod
     def of(cls, error: EvenblurError) -> "Problem":
@@ -50,10 +48,31 @@ class Problem(BaseModel):
         return Response(self.model_dump_json(), self.status, headers, MEDIA_TYPE)
 
 
+EXAMPLES = {
+    error.status: Problem.of(error)
+    for error in (
+        errors.NoFileError("No file. Send one as the multipart field `image` or as the body."),
+        errors.UnauthorizedError("Send the service's key as `Authorization: Bearer KEY`."),
+        errors.UnknownModelError("There is no mask model 'best'. Choose from: default, pyramid."),
+        errors.StalledUploadError("The upload stalled. Send it again."),
+        errors.TooLargeError("A batch holds up to 256 files. Split it."),
+        errors.UnsupportedFormatError("evenblur doesn't read PDF. Convert it to PNG."),
+        errors.DamagedFileError("This MP4 file is cut short. Copy or export it again."),
+        errors.BusyError("The queue is full. Try again shortly."),
+    )
+}
+
+
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """OpenAPI's entries for these errors."""
-    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
-    return {status: {"description": MEANINGS[status], "content": content} for status in statuses}
+    schema = {"$ref": "#/components/schemas/Problem"}
+    return {
+        status: {
+            "description": MEANINGS[status],
+            "content": {MEDIA_TYPE: {"schema": schema, "example": EXAMPLES[status].model_dump()}},
+        }
+        for status in statuses
+    }
 
 
 def answer_errors(app: FastAPI) -> None:
@@ -64,8 +83,8 @@ def answer_errors(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def bad_parameter(request: Request, error: RequestValidationError) -> Response:
-        faults = [{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]
-        return await ours(request, bad_parameters(faults))
+        detail = " ".join(map(_explain, error.errors()[:5]))
+        return await ours(request, errors.BadParameterError(detail))
 
     @app.exception_handler(HTTPException)
     async def no_route(request: Request, error: HTTPException) -> Response:
@@ -73,13 +92,8 @@ def answer_errors(app: FastAPI) -> None:
         return Problem.plain(error.status_code, detail).response(error.headers)
 
 
-def bad_parameters(faults: Sequence[Mapping[str, Any]]) -> BadParameterError:
-    """From pydantic's faults, each located by its parameter's name."""
-    return BadParameterError(" ".join(map(_explain, faults[:5])))
-
-
 def _explain(fault: Mapping[str, Any]) -> str:
-    name = str(fault["loc"][0])[:64]
+    name = str(fault["loc"][1])[:64]
     if fault["type"] == "extra_forbidden":
         return f"There is no parameter {name!r}; /docs lists them."
     return f"Parameter {name!r}: {fault['msg']}."

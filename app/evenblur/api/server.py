@@ -5,6 +5,7 @@ import socket
 import uvicorn
 
 from evenblur.api.application import create_app, warm_library
+from evenblur.api.upgrades import ignore_upgrade_offers
 
 # After SIGTERM accepted work goes on this long; what is left then gets a 503, or an error line.
 # Both figures stay under docker-compose.yml's stop_grace_period.
@@ -13,6 +14,7 @@ CUT_OFF_SECONDS = 27
 
 
 def run(host: str, port: int) -> None:
+    ignore_upgrade_offers()
     app = create_app()
     warm_library()  # here a damaged model ends in one line; in the lifespan, in a traceback
 
@@ -25,6 +27,7 @@ def run(host: str, port: int) -> None:
         app,
         host=host,
         port=port,
+        http="httptools",
         ws="none",
         log_config=None,
         access_log=False,

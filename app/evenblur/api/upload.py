@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, cast
@@ -20,6 +21,7 @@ from evenblur.errors import (
     StalledUploadError,
     TooLargeError,
 )
+from evenblur.media.reader import HEAD_BYTES, is_streamed
 from evenblur.settings import MIB, settings
 
 FIELD = "image"
@@ -35,20 +37,23 @@ class Part:
     name: str | None
     start: int
     size: int = 0
+    head: bytes = b""
 
 
 class Upload:
     """The files of one request, end to end in one spool."""
 
-    def __init__(self, allowance: Allowance, *, max_bytes: int, max_files: int) -> None:
+    def __init__(self, allowance: Allowance, *, max_files: int) -> None:
         folder = settings().spool_dir
         spool = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(folder) if folder else None)  # noqa: SIM115
         self.file = cast(BinaryIO, spool)
         self.parts: list[Part] = []
         self._allowance = allowance
         self._reserved = 0
-        self._max_bytes = max_bytes
         self._max_files = max_files
+        self._max_bytes = self._max_streamed_bytes = settings().max_file_bytes
+        if max_files == 1:  # a batch's files are read into memory, whatever their format
+            self._max_streamed_bytes = max(self._max_bytes, settings().max_video_bytes)
 
     async def receive(self, request: Request) -> None:
         self._reserve(int(request.headers.get("content-length", 0)))
@@ -76,8 +81,14 @@ class Upload:
             raise BusyError("The upload can't be spooled to disk. Try again shortly.") from error
         if form and received:
             form.check()
-        if not self.parts or (len(self.parts) == 1 and not self.parts[0].size):
+        if not self.parts:
             raise NoFileError(f"No file. Send one as the multipart field `{FIELD}` or as the body.")
+        if len(self.parts) == 1 and not self.parts[0].size:
+            raise NoFileError(
+                "The file is empty. Check that it was written before it was sent."
+                if form
+                else f"The body is empty. Send a file as the body, or as the form field `{FIELD}`."
+            )
 
     def begin(self, name: str | None) -> None:
         if len(self.parts) == self._max_files == 1:
@@ -89,14 +100,15 @@ class Upload:
     def write(self, data: bytes | memoryview) -> None:
         part = self.parts[-1]
         part.size += len(data)
-        if part.size <= self._max_bytes:
+        part.head += data[: HEAD_BYTES - len(part.head)]
+        if self._fits(part):
             self.file.write(data)
         elif self._max_files == 1:
             raise self._too_large()
 
     def read(self, part: Part) -> bytes:
         """One file of a batch, where a file that is empty or too large fails alone."""
-        if part.size > self._max_bytes:
+        if not self._fits(part):
             raise self._too_large()
         if not part.size:
             raise NoFileError("The file is empty.")
@@ -105,10 +117,16 @@ class Upload:
 
     def close(self) -> None:
         self._allowance.give_back(self._reserved)
-        self.file.close()
+        with suppress(OSError):  # a full disk fails once more, on the bytes still in the buffer
+            self.file.close()
+
+    def _fits(self, part: Part) -> bool:
+        if part.size <= self._max_bytes:
+            return True
+        return part.size <= self._max_streamed_bytes and is_streamed(part.head)
 
     def _reserve(self, body_size: int) -> None:
-        if body_size > self._max_files * (self._max_bytes + ENVELOPE_BYTES):
+        if body_size > self._max_files * (self._max_streamed_bytes + ENVELOPE_BYTES):
             raise self._too_large()
         if body_size > max(self._reserved, IN_MEMORY_BYTES):
             if body_size > self._allowance.limit:
@@ -121,7 +139,8 @@ class Upload:
 
     def _too_large(self) -> TooLargeError:
         return TooLargeError(
-            f"A file may have up to {self._max_bytes:,} bytes. Send a smaller one."
+            f"A file may have up to {self._max_bytes:,} bytes, and a video, DICOM or TIFF that is "
+            f"sent alone up to {settings().max_video_bytes:,}. Send a smaller one."
         )
 
 

@@ -1,6 +1,7 @@
 """The operations on one picture."""
 
 import json
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
@@ -9,7 +10,6 @@ from pydantic import BaseModel, Field, NonNegativeInt
 from evenblur import defaults
 from evenblur.api import footprints
 from evenblur.api.job import AdmittedJob
-from evenblur.api.job_route import JobRoute
 from evenblur.api.metrics import VERDICTS
 from evenblur.api.openapi import picture_reply, takes_files
 from evenblur.defaults import ImageFormat
@@ -24,7 +24,7 @@ from evenblur.operations.options import Options
 from evenblur.operations.score import Score, ScoreOptions, score
 from evenblur.store.library import Library
 
-router = APIRouter(prefix="/v1", tags=["pictures"], route_class=JobRoute)
+router = APIRouter(prefix="/v1", tags=["pictures"])
 
 EQUALIZE_HEADERS = {
     "X-Blur-Profile": "The profile's name.",
@@ -74,7 +74,8 @@ class RegionsReply(FrameCount, Regions): ...
 @router.post("/score", **takes_files("score"))
 async def post_score(job: AdmittedJob, query: Annotated[ScoreQuery, Query()]) -> Score:
     """How blurry the picture is. `usable` is the one field for a gate to test."""
-    return await job.process(lambda media: score_media(media, job.library, query), footprints.SCORE)
+    work = partial(score_media, library=job.library, query=query)
+    return await job.process(query.frame, work, footprints.SCORE)
 
 
 @router.post(
@@ -99,7 +100,7 @@ async def post_equalize(job: AdmittedJob, query: Annotated[EqualizeQuery, Query(
         reply.headers["X-Blur-Added-Sigma"] = json.dumps(result.added_sigma)
         return reply
 
-    return await job.process(work, footprints.EQUALIZE)
+    return await job.process(query.frame, work, footprints.EQUALIZE)
 
 
 @router.post("/classify", **takes_files("classify"))
@@ -112,7 +113,7 @@ async def post_classify(
         frame = media.frame(query.frame, colour=needs_colour(job.library, query))
         return ClassifyReply(**dict(classify(frame, job.library, query)), frames=media.count)
 
-    return await job.process(work, footprints.TEXTURE)
+    return await job.process(query.frame, work, footprints.TEXTURE)
 
 
 @router.post("/features", **takes_files("features"))
@@ -123,7 +124,7 @@ async def post_features(job: AdmittedJob, query: Annotated[FeatureQuery, Query()
         frame = media.frame(query.frame, colour=True)
         return FeaturesReply(**dict(features(frame, job.library, query)), frames=media.count)
 
-    return await job.process(work, footprints.TEXTURE)
+    return await job.process(query.frame, work, footprints.TEXTURE)
 
 
 @router.post(
@@ -140,7 +141,7 @@ async def post_mask(
             return RegionsReply(**dict(result), frames=media.count)
         return _picture(result, "png", media)
 
-    return await job.process(work, footprints.MASK)
+    return await job.process(query.frame, work, footprints.MASK)
 
 
 @router.post(
@@ -154,7 +155,7 @@ async def post_picture(job: AdmittedJob, query: Annotated[PictureQuery, Query()]
     def work(media: Media) -> Response:
         return _picture(media.frame(query.frame, colour=True), query.format, media)
 
-    return await job.process(work, footprints.PICTURE)
+    return await job.process(query.frame, work, footprints.PICTURE)
 
 
 def score_media(media: Media, library: Library, query: ScoreQuery) -> Score:

@@ -1,6 +1,5 @@
 """Many pictures in one request. They take short turns, so single pictures get theirs between."""
 
-import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack
 from io import BytesIO
@@ -11,11 +10,10 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from evenblur.api import footprints
-from evenblur.api.job import AdmittedJob, Job
-from evenblur.api.job_route import JobRoute
+from evenblur.api.job import OUT_OF_MEMORY, AdmittedJob, Job, one_turn
 from evenblur.api.metrics import VERDICTS
-from evenblur.api.openapi import takes_files
-from evenblur.api.problems import Problem
+from evenblur.api.openapi import example_of, lines_reply, takes_files
+from evenblur.api.problems import EXAMPLES, Problem
 from evenblur.api.routes.pictures import ScoreQuery, score_media
 from evenblur.api.upload import Part, Upload
 from evenblur.errors import BusyError, EvenblurError
@@ -23,9 +21,7 @@ from evenblur.operations.frames import FrameScore, FramesOptions, Summary, score
 from evenblur.operations.score import Score
 from evenblur.settings import settings
 
-router = APIRouter(prefix="/v1", tags=["sequences"], route_class=JobRoute)
-
-TURN_SECONDS = 0.02
+router = APIRouter(prefix="/v1", tags=["sequences"])
 
 
 class Named(BaseModel):
@@ -55,12 +51,10 @@ async def post_batch(job: AdmittedJob, query: Annotated[ScoreQuery, Query()]) ->
     """Score many `image` parts. A bad file costs only its own entry."""
     job.library.sigma(query.model, query.version)
     job.count_as_long()
-    limits = settings()
-    upload = await job.receive(max_bytes=limits.max_file_bytes, max_files=limits.max_batch_files)
+    upload = await job.receive(max_files=settings().max_batch_files)
     results = []
     for part in upload.parts:
-        if await job.request.is_disconnected():
-            break
+        await job.require_client()
         results.append(await _score_part(job, upload, part, query))
     return Batch(results=results)
 
@@ -72,6 +66,7 @@ async def _score_part(
         async with AsyncExitStack() as holdings:
             result = await job.work_on(
                 lambda: BytesIO(upload.read(part)),
+                query.frame,
                 lambda media: score_media(media, job.library, query),
                 footprints.SCORE,
                 holdings,
@@ -83,46 +78,34 @@ async def _score_part(
     return ScoredEntry(file=part.name, **dict(result))
 
 
-@router.post(
-    "/frames",
-    response_class=JsonLines,
-    **takes_files(
-        "frames",
-        reply={"model": FrameScore | Summary | Failure, "description": "One of these a line."},
-    ),
-)
+LINES: dict[str, tuple[type[BaseModel], dict]] = {
+    "frame": (FrameScore, example_of(FrameScore) | {"frame": 115, "time": 4.6}),
+    "summary": (Summary, example_of(Summary)),
+    "error": (Failure, {"error": EXAMPLES[422].model_dump()}),
+}
+
+
+@router.post("/frames", response_class=JsonLines, **takes_files("frames", reply=lines_reply(LINES)))
 async def post_frames(job: AdmittedJob, query: Annotated[FramesOptions, Query()]) -> JsonLines:
     """Score a video or multi-frame file, a line for each frame as it is done.
 
     The last line is a summary with the best frames, or an error.
     """
     job.count_as_long()
-    upload = await job.receive(max_bytes=settings().max_video_bytes)
-    media = await job.open(upload.file, footprints.FRAMES)
+    upload = await job.receive()
+    media = await job.open_sequence(upload.file, footprints.SCORE)
     results = score_in_steps(media, job.library, query)
     first = await job.run(lambda: _line(next(results)))  # a fault so far still gets its status
     return JsonLines(_stream(job, first, _lines(results)))
 
 
-async def _stream(job: Job, text: str | None, lines: Iterator[str]) -> AsyncIterator[str]:
-    while text is not None:
-        yield text
-        try:
-            text = await job.run(lambda: _one_turn(lines))
-        except BusyError as error:
-            yield _line(Failure(error=Problem.of(error)))
-            return
-
-
-def _one_turn(lines: Iterator[str]) -> str | None:
-    """None once the lines have run out."""
-    deadline = time.monotonic() + TURN_SECONDS
-    taken = []
-    for line in lines:
-        taken.append(line)
-        if time.monotonic() > deadline:
-            break
-    return "".join(taken) if taken else None
+async def _stream(job: Job, first: str, lines: Iterator[str]) -> AsyncIterator[str]:
+    yield first
+    try:
+        while taken := await job.run(lambda: one_turn(lines)):
+            yield "".join(taken)
+    except BusyError as error:
+        yield _line(Failure(error=Problem.of(error)))
 
 
 def _lines(results: Iterator[FrameScore | Summary | None]) -> Iterator[str]:
@@ -130,6 +113,8 @@ def _lines(results: Iterator[FrameScore | Summary | None]) -> Iterator[str]:
         yield from map(_line, results)
     except EvenblurError as error:
         yield _line(Failure(error=Problem.of(error)))
+    except MemoryError:  # caught here, so that the lines of this turn are not lost
+        yield _line(Failure(error=Problem.of(BusyError(OUT_OF_MEMORY))))
 
 
 def _line(result: FrameScore | Summary | Failure | None) -> str:
