@@ -35,6 +35,8 @@ TWINS = {
 }
 # 16 bits that hold fewer, and the factor that makes their white 1.
 UNDECLARED = {"16bit.cropped.tif": 65535 / 1023}
+# DICOM whose window and values take fewer bits than BitsStored, and how many.
+WINDOWED = {"MR2_J2KI.dcm": 10, "examples_overlay.dcm": 11}
 
 
 def converted(path: Path) -> list[Array]:
@@ -98,7 +100,7 @@ def by_gdcm(path: Path) -> list[Array]:
     else:
         frames = values.reshape(-1, *shape, channels)
     depth = pydicom.dcmread(path, force=True).BitsStored  # GDCM gives the codec's
-    return [_scaled(frame, depth, colours) for frame in frames]
+    return [_scaled(frame, WINDOWED.get(path.name, depth), colours) for frame in frames]
 
 
 def _scaled(frame: Array, depth: int, colours: str) -> Array:
