@@ -55,8 +55,8 @@ def _pixels(picture: av.VideoFrame, depth: int) -> Array:
     grey = picture.format.name.startswith("gray")
     # Planar, because FFmpeg's accurate conversion to packed 16-bit RGB gives wrong colours.
     format = (("rgb24", "gbrp16le"), ("gray", "gray16le"))[grey][depth > 8]
-    pixels = picture.reformat(format=format, interpolation=ACCURATE, threads=1).to_ndarray()
-    pixels = rescale(pixels, 16, depth) if depth > 8 else np.array(pixels)
+    samples = picture.reformat(format=format, interpolation=ACCURATE, threads=1).to_ndarray()
+    pixels = rescale(samples, 16, depth) if depth > 8 else np.array(samples)
     return tone_map(pixels, depth, picture.color_trc) if picture.color_trc in (HLG, PQ) else pixels
 
 
