@@ -4,9 +4,19 @@ EVENBLUR := $(BIN)/evenblur
 KTH := data/textures/kth-tips/train
 KTH_TERMS := --terms 'Freely available; no licence stated'
 
-.PHONY: models sigma-model profiles texture-models mask-models papers
+SCENES := data/sharp/photos --tissue data/sharp/vocal-folds --graded data/scopes/train/grades.csv
+SCENES_CREDIT := CID22 photos (Cloudinary); laryngoscopy frames (Laves, Bicker, Kahrs and Ortmaier, 2018); CE-NBI (Esmaeili et al., 2023); surgical-segmentation (works-ly0n7, Roboflow Universe)
+SCENES_TERMS := CID22: CC BY-SA 4.0. The frames: CC BY 4.0
+ENCODER := encoder timm/mobilenetv4_conv_small.e2400_r224_in1k
+ENCODER_TERMS := The encoder: Apache-2.0, pretrained on ImageNet-1k
 
-models: sigma-model profiles texture-models mask-models
+.PHONY: models area-model sigma-model profiles texture-models mask-models papers
+
+models: area-model sigma-model profiles texture-models mask-models
+
+area-model: $(VENV)/.dev
+	$(EVENBLUR) train area $(SCENES) --scenes 30000 --epochs 5 --name default --into models \
+	  --credit '$(SCENES_CREDIT)' --terms '$(SCENES_TERMS)'
 
 sigma-model: $(VENV)/.runtime
 	$(EVENBLUR) train sigma data/sharp --scenes 200000 --epochs 24 --name default --into models \
@@ -54,11 +64,14 @@ mask_model = $(EVENBLUR) train mask data/masks/train --name $(1) --into models
 CUHK := CUHK blur detection data set (Shi, Xu and Jia, CVPR 2014)
 CUHK_CREDIT := --credit '$(CUHK)' --terms 'None stated; distributed for study'
 
-.PHONY: mask-models papers-regions
-mask-models: $(VENV)/.dev
-	$(BIN)/python -m pip install -e '.[network]'
+.PHONY: mask-network mask-models papers-regions
+mask-network: $(VENV)/.dev
 	$(EVENBLUR) train network data/masks/train --photos data/sharp/photos \
-	  --soft labels/cid22-soft.txt --tissue data/sharp/vocal-folds --stress 'motion*' -o build/network.onnx
+	  --soft labels/cid22-soft.txt --tissue data/sharp/vocal-folds --stress 'motion*' \
+	  --graded data/scopes/train/grades.csv --everyday data/everyday \
+	  --start models/mask/default/1/network.onnx --steps 5000 -o build/network.onnx
+
+mask-models: mask-network
 	$(call mask_model,default) --network build/network.onnx \
 	  --credit '$(CUHK); CID22 (Cloudinary); vocal folds (Laves, Bicker, Kahrs and Ortmaier, 2018); encoder timm/mobilenetv4_conv_small.e2400_r224_in1k' \
 	  --terms 'CUHK: none stated, distributed for study; CID22: CC BY-SA 4.0; vocal folds: CC BY 4.0; encoder: Apache-2.0, pretrained on ImageNet-1k'

@@ -28,22 +28,58 @@ from evenblur.defaults import (
 NO_PROFILE = "none"
 NETWORK_STEPS = 20_000
 
+Tissue = Annotated[Path | None, Option(exists=True, file_okay=False, help="Sharp tissue.")]
+Graded = Annotated[
+    Path | None,
+    Option(exists=True, dir_okay=False, help="A CSV of real frames: file, group, grade, cause."),
+]
+Scenes = Annotated[int, Option(min=100, help="How many pictures to simulate.")]
+Epochs = Annotated[int, Option(min=1, help="Passes over them.")]
 
-def sigma(
+
+def area(
     folder: Folder,
     name: Name,
-    scenes: Annotated[int, Option(min=100, help="How many pictures to simulate.")] = 110_000,
-    epochs: Annotated[int, Option(min=1, help="Passes over them.")] = 20,
+    tissue: Tissue = None,
+    graded: Graded = None,
+    scenes: Scenes = 30_000,
+    epochs: Epochs = 5,
     seed: Seed = 0,
     into: Into = None,
     credit: Credit = UNSTATED,
     terms: Terms = UNSTATED,
 ) -> None:
-    """Train the σ estimator on sharp pictures, with simulated blur, noise and compression."""
+    """Train the network that finds the field of view, on screens made from sharp pictures."""
+    from evenblur.store.area import AreaRecipe
+    from evenblur.training.area.train import train_area
+    from evenblur.training.simulation.sources import Sources
+
+    recipe = AreaRecipe(scenes=scenes, epochs=epochs)
+    make = partial(train_area, Sources.read(folder, tissue, graded), recipe, seed)
+    draft = save("area", name, make, into=into, credit=credit, terms=terms)
+    print_table(["held out", "value"], draft.evaluation.items())
+
+
+def sigma(
+    folder: Folder,
+    name: Name,
+    tissue: Tissue = None,
+    graded: Graded = None,
+    scenes: Scenes = 110_000,
+    epochs: Epochs = 20,
+    seed: Seed = 0,
+    into: Into = None,
+    credit: Credit = UNSTATED,
+    terms: Terms = UNSTATED,
+) -> None:
+    """Train the σ estimator on sharp pictures, and with --graded the verdict on scopes too."""
+    from evenblur.store.library import Library
     from evenblur.store.sigma import SigmaRecipe
     from evenblur.training.sigma.train import train_sigma
+    from evenblur.training.simulation.sources import Sources
 
-    make = partial(train_sigma, folder, SigmaRecipe(scenes=scenes, epochs=epochs), seed)
+    recipe = SigmaRecipe(scenes=scenes, epochs=epochs)
+    make = partial(train_sigma, Sources.read(folder, tissue, graded), Library(), recipe, seed)
     draft = save("sigma", name, make, into=into, credit=credit, terms=terms)
     print_table(["held out", "value"], draft.evaluation.items())
 
@@ -130,6 +166,13 @@ def network(
     ],
     tissue: Annotated[Path, Option(exists=True, file_okay=False, help="Sharp tissue.")],
     output: Output,
+    graded: Graded = None,
+    everyday: Annotated[
+        Path | None, Option(exists=True, file_okay=False, help="Whole scenes taken as sharp.")
+    ] = None,
+    start: Annotated[
+        Path | None, Option(exists=True, dir_okay=False, help="A network to train further.")
+    ] = None,
     soft: Annotated[
         Path | None,
         Option(exists=True, dir_okay=False, help="A list of photos to leave out, one name a line."),
@@ -142,10 +185,19 @@ def network(
 ) -> None:
     """Train the blur network on DIR/images/ and DIR/masks/, for `train mask --network`."""
     from evenblur.files import write_whole
-    from evenblur.training.network import train
+    from evenblur.training.mask.train_network import train_network
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    network = train.train_network(
-        folder, photos, tissue, soft=soft, stress=stress, steps=steps, seed=seed
+    network = train_network(
+        folder,
+        photos,
+        tissue,
+        graded=graded,
+        everyday=everyday,
+        start=start,
+        soft=soft,
+        stress=stress,
+        steps=steps,
+        seed=seed,
     )
     write_whole(output, network)

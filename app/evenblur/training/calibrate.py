@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from evenblur import defaults
-from evenblur.blur.area import Area, find_area
+from evenblur.blur.area import Area, AreaFinder
 from evenblur.blur.measures import FALL_WITH_BLUR
 from evenblur.defaults import AreaMode, MeasureName, Method
 from evenblur.errors import BadParameterError, DataSetError
@@ -48,7 +48,12 @@ def calibrate(
     pictures = [Picture("", partial(read_frame, file), str(file)) for file, _ in expand([folder])]
     version = library.entry("sigma", defaults.SIGMA_MODEL).active if measure == "sigma" else None
     if quantile is not None:
-        work = partial(_measure_copies, gauge_for(measure, library, version), area, blur_up_to)
+        work = partial(
+            _measure_copies,
+            gauge_for(measure, library, version),
+            library.area_finder(area),
+            blur_up_to,
+        )
         measured = dict(each_picture(pictures, lambda _, frame: work(frame), "Measuring"))
         pictures = list(measured)
         threshold = threshold_at([*chain(*measured.values())], measure, quantile)
@@ -78,9 +83,9 @@ def threshold_at(values: Sequence[float | None], measure: MeasureName, quantile:
 
 
 def _measure_copies(
-    gauge: Callable[[Area], float | None], mode: AreaMode, blur_up_to: float, frame: Frame
+    gauge: Callable[[Area], float | None], find_area: AreaFinder, blur_up_to: float, frame: Frame
 ) -> list[float | None]:
-    area = find_area(frame, mode)
+    area = find_area(frame)
     sigmas = np.arange(0, blur_up_to + SIGMA_STEP / 2, SIGMA_STEP)
     return [gauge(area.with_luma(gaussian_blur(area.luma, sigma))) for sigma in sigmas]
 

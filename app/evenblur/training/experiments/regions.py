@@ -12,6 +12,7 @@ from evenblur.errors import DataSetError
 from evenblur.files import write_csv
 from evenblur.progress import track
 from evenblur.regions.pipeline import Pipeline
+from evenblur.store.library import Library
 from evenblur.training.figures import figure
 from evenblur.training.mask.classifiers import fit
 from evenblur.training.mask.dataset import find_pairs
@@ -46,7 +47,7 @@ def reproduce(folder: Path, output: Path, *, regions: int, clustering: str, seed
         pipeline = Pipeline(
             segmenter=segmenter, clustering=clustering, descriptors=every_family, context=True
         )
-        samples = collect(pairs, pipeline).draw(regions, seed)
+        samples = collect(pairs, pipeline, Library().area_finder()).draw(regions, seed)
         rows += _cross_validate(segmenter, samples, groups[samples.picture], seed)
     write_csv(output / "regions.csv", Row._fields, rows)
     _draw(output / "regions.png", rows)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Flags, Floats
-from evenblur.blur.area import find_area
+from evenblur.blur.area import AreaFinder
 from evenblur.errors import DataSetError, TooSmallError
 from evenblur.parallel import parallel_map
 from evenblur.progress import track
@@ -51,7 +51,9 @@ class Samples:
         return self[random.choice(len(self), min(count, len(self)), replace=False, p=chances)]
 
 
-def collect(pairs: Sequence[Pair], pipeline: Pipeline, network: Network | None = None) -> Samples:
+def collect(
+    pairs: Sequence[Pair], pipeline: Pipeline, find_area: AreaFinder, network: Network | None = None
+) -> Samples:
     def sample(index: int) -> Samples:
         frame, blurry = pairs[index].read()
         area = find_area(frame)

@@ -82,7 +82,7 @@ def train_mask(
         run_network = OnnxModel(weights[NETWORK]).run
         pairs = _unseen(pairs, weights[NETWORK])
     held_out = _hold_out(pairs, seed)
-    samples = collect(pairs, pipeline, run_network)
+    samples = collect(pairs, pipeline, Library().area_finder(), run_network)
 
     def learn(samples: Samples) -> tuple[Any, list[str]]:
         columns = chosen.choose(samples)

@@ -1,1 +1,1 @@
-"""Training the blur network. Only this package needs PyTorch."""
+"""The one way to train a network: simulate examples, fit in PyTorch, and export to ONNX."""

@@ -38,6 +38,10 @@ def convolution(
     return nn.Sequential(layers)
 
 
+def enlarge(features: Tensor, times: int = 2) -> Tensor:
+    return nn.functional.interpolate(features, scale_factor=times, mode="bilinear")
+
+
 class Bottleneck(nn.Sequential):
     """The universal inverted bottleneck. `start` and `middle` are kernel sizes, or 0 for none."""
 
@@ -84,9 +88,13 @@ class Encoder(nn.Module):
         self.blocks[0].requires_grad_(False)  # training it takes time and gains nothing
 
     @torch.no_grad()
-    def stem(self, colours: Tensor) -> Tensor:
+    def stem(self, pixels: Tensor) -> Tensor:
         """Kept as pretrained: its gradients would cost a fifth of the training time."""
-        return self.bn1.eval()(self.conv_stem(colours)).relu_()
+        weights = self.conv_stem.weight
+        weights = weights if pixels.shape[1] == 3 else weights.sum(1, keepdim=True)  # for grey
+        return self.bn1.eval()(
+            nn.functional.conv2d(pixels, weights, self.conv_stem.bias, 2, 1)
+        ).relu_()
 
     def load_pretrained(self) -> None:
         from huggingface_hub import hf_hub_download

@@ -1,89 +1,113 @@
-"""The network's training loop."""
+"""The training loop."""
 
 import math
-from collections.abc import Iterator
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from evenblur.parallel import cores, parallel_map
+from evenblur.arrays import Array
 from evenblur.process import keep_freed_memory
-from evenblur.progress import track
-from evenblur.regions.scaling import Size
-from evenblur.training.mask.metrics import BETA_SQUARED
-from evenblur.training.network.examples import draw
-from evenblur.training.network.model import BlurNetwork
-from evenblur.training.network.sources import Sources
+from evenblur.progress import say, track
+from evenblur.settings import settings
 from evenblur.training.simulation.chance import Chance
 
-BATCH_PIXELS = 10 * 384 * 256
-SIZES = {(384, 256): 0.62, (320, 320): 0.2, (256, 384): 0.08, (192, 192): 0.07, (96, 128): 0.03}
-LARGEST_BATCH = 24  # examples
-ENCODER_RATE = 1.8e-4  # at 7e-4 the pretrained features are lost
-DECODER_RATE = 2.5e-3
+# A batch's inputs to the network, and its targets.
+Batch = tuple[Sequence[Tensor], Any]
+# From the network's output and the targets to the named parts of the loss.
+Loss = Callable[[Any, Any], Mapping[str, Tensor]]
+
 WARM_UP = 60  # steps
-FROZEN_NORMS = 0.15  # the last share of the steps, when batch norm behaves as it will in serving
-F_WEIGHT = 0.5
-F_SLACK = 0.15  # of a picture, counted as rightly marked, so that F exists where nothing is blurry
-REPORT_EVERY = 500  # steps
+FROZEN_NORMS = 0.12  # the last share of the steps, when batch norm behaves as it will in serving
+MUON_MIN_OUTPUTS = 16  # a layer with fewer gives answers, which need steps of their own sizes
+REPORTS = 10
 FAST_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))  # elsewhere it is emulated
 
 
-def fit(network: BlurNetwork, sources: Sources, steps: int, seed: int) -> Iterator[float]:
-    """Train in place, and pause now and then to give the recent loss."""
-    torch.set_num_threads(cores())
+def fit(
+    network: nn.Module,
+    draw: Callable[[Chance], Batch],
+    loss: Loss,
+    *,
+    steps: int,
+    seed: int,
+    rate: float,
+    encoder_rate: float = 0,
+    decay: float = 0.03,
+    muon: bool = True,
+    bfloat16: bool = FAST_BFLOAT16,
+) -> None:
+    """Train in place. A pretrained `network.encoder` learns at `encoder_rate`.
+
+    With `muon`, the other weight matrices take orthogonal steps (Jordan et al., 2024). Layers that
+    start from nothing then need about a tenth of the examples that AdamW needs.
+    """
+    torch.set_num_threads(settings().workers)
     keep_freed_memory(2000)  # MiB: a whole step's buffers
     network.to(memory_format=torch.channels_last)
-    decoder = [part for name, part in network.named_parameters() if not name.startswith("encoder")]
-    groups = [
-        {"params": network.encoder.parameters(), "lr": ENCODER_RATE},
-        {"params": decoder, "lr": DECODER_RATE},
+    groups, matrices = defaultdict(list), {}
+    for name, weights in network.named_parameters():
+        if name.startswith("encoder"):
+            groups[encoder_rate].append(weights)
+        elif muon and weights.ndim > 1 and len(weights) >= MUON_MIN_OUTPUTS:
+            matrices[weights] = _as_matrix(weights.detach())
+        else:
+            groups[rate].append(weights)
+    by_rate = [{"params": weights, "lr": peak} for peak, weights in groups.items()]
+    optimizers = [torch.optim.AdamW(by_rate, betas=(0.9, 0.99), weight_decay=decay, fused=True)]
+    if matrices:
+        optimizers.append(
+            torch.optim.Muon(matrices.values(), rate, decay, adjust_lr_fn="match_rms_adamw")
+        )
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(
+            optimizer, lambda step: min((step + 1) / WARM_UP, 1, (1 - step / steps) / 0.7)
+        )
+        for optimizer in optimizers
     ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer,
-        lambda step: min(1, (step + 1) / WARM_UP) * (1 + math.cos(math.pi * step / steps)) / 2,
-    )
-    losses = []
+    recent, start = defaultdict(list), time.monotonic()
     for step in track(range(steps), "Training"):
         network.train(step < steps * (1 - FROZEN_NORMS))
-        colours, detail, targets = _batch(sources, seed, step)
-        with torch.autocast("cpu", torch.bfloat16, enabled=FAST_BFLOAT16):
-            output = network(colours, detail)
-        loss = _loss(output.float(), targets)
-        optimizer.zero_grad()
-        loss.backward()
+        inputs, targets = draw(Chance(seed, step))
+        with torch.autocast("cpu", torch.bfloat16, enabled=bfloat16):
+            output = network(*inputs)
+        parts = loss(output, targets)
+        network.zero_grad()
+        torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2, foreach=True)
-        optimizer.step()
-        schedule.step()
-        losses.append(loss.item())
-        if (step + 1) % REPORT_EVERY == 0 or step + 1 == steps:
-            yield float(np.mean(losses[-REPORT_EVERY:]))
+        for weights, matrix in matrices.items():
+            matrix.grad = _as_matrix(weights.grad)
+        for part in (*optimizers, *schedules):
+            part.step()
+        for name, part in parts.items():
+            recent[name].append(part.item())
+        if (step + 1) % math.ceil(steps / REPORTS) == 0:
+            losses = ", ".join(f"{name} {np.mean(recent.pop(name)):.4f}" for name in parts)
+            say(f"Step {step + 1} of {steps}, {time.monotonic() - start:.0f} s. Loss: {losses}")
+    network.eval()
 
 
-def _batch(sources: Sources, seed: int, step: int) -> tuple[Tensor, Tensor, Tensor]:
-    size: Size = list(SIZES)[Chance(seed, step).choice(len(SIZES), p=list(SIZES.values()))]
-    count = min(LARGEST_BATCH, round(BATCH_PIXELS / math.prod(size)))
-    chances = (Chance(seed, step, number) for number in range(1, count + 1))
-    drawn = parallel_map(lambda chance: draw(sources, size, chance), chances)
-    parts = zip(*((*inputs, targets) for inputs, targets in drawn), strict=True)
-    colours, detail, targets = (torch.from_numpy(np.stack(part)) for part in parts)
-    return colours, detail.contiguous(memory_format=torch.channels_last), targets
+def _as_matrix(weights: Tensor) -> Tensor:
+    """A view with one row for each output, which is the shape that Muon takes."""
+    return weights.movedim(1, -1).view(len(weights), -1)
 
 
-def _loss(output: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy, the error and F that masks are judged by, and the error of log σ."""
-    odds, log_sigma = output.unbind(1)
-    blurry, weight, true_log_sigma, sigma_weight = targets.unbind(1)
-    marked = odds.sigmoid()
+def stacked(arrays: Sequence[Array | float]) -> Tensor:
+    return torch.from_numpy(np.stack(arrays))
 
-    def share(plane: Tensor) -> Tensor:
-        return (plane * weight).mean((1, 2))
 
-    entropy = nn.functional.binary_cross_entropy_with_logits(odds, blurry, reduction="none")
-    hits = (1 + BETA_SQUARED) * share(marked * blurry)
-    f_measure = (hits + F_SLACK) / (share(BETA_SQUARED * blurry + marked) + F_SLACK)
-    sigma_error = ((log_sigma - true_log_sigma).abs() * sigma_weight).mean()
-    mask_error = share(entropy + (marked - blurry).abs()) + F_WEIGHT * (1 - f_measure)
-    return mask_error.mean() + sigma_error
+def known_mean(losses: Tensor, weights: Tensor) -> Tensor:
+    """The weighted mean, which is 0 where nothing has any weight."""
+    return (losses * weights).sum() / weights.expand_as(losses).sum().clamp(min=1)
+
+
+def cross_entropy(odds: Tensor, shares: Tensor) -> Tensor:
+    """The mean binary cross-entropy of the targets that are not NaN."""
+    losses = nn.functional.binary_cross_entropy_with_logits(
+        odds, shares.nan_to_num(), reduction="none"
+    )
+    return known_mean(losses, shares.isfinite())

@@ -1,86 +1,120 @@
-"""From scenes to what the network learns from: the very features that serving computes."""
+"""From shots to what the networks learn from: the very inputs that serving computes."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Floats
-from evenblur.blur.area import find_area
+from evenblur.blur.area import Area, find_area, full_area
+from evenblur.blur.scaling import resize
+from evenblur.blur.sigma.assessment import FAULTS, MAP_CELLS, field_scale
 from evenblur.blur.sigma.features import Tiles, describe
-from evenblur.blur.sigma.tiles import TILE, View
-from evenblur.defaults import AreaMode
+from evenblur.blur.sigma.overview import Overview, overview_of
+from evenblur.blur.sigma.tiles import MIN_SIDE, TILE, View
 from evenblur.media.frame import Frame
-from evenblur.training.sigma.scenes import Scene, draw_scene
-from evenblur.training.sigma.sources import Source
-from evenblur.training.simulation.chance import Chance
+from evenblur.store.onnx_model import OnnxModel
+from evenblur.training.simulation.chance import Chance, Shape
+from evenblur.training.simulation.shots import Shot, draw_frame, draw_shot
+from evenblur.training.simulation.sources import Sources
 
+REAL_SHARE = 0.2
 LEAST_SIGMA = 0.25  # pixels; less blur leaves no trace, and a logarithm needs a floor
-MIN_CRISP_SHARE = 0.15  # of a scene's tiles, or its source was not sharp there
-MIN_SUBJECT_SHARE = 0.25  # of a tile, for the subject's σ to be the tile's
-RELIEF_SPAN = 31  # pixels
-MIN_RELIEF = 0.45  # grey levels of noiseless structure that count as evidence, plus
-RELIEF_PER_NOISE = 0.08  # this many for each grey level of noise
+RELIEF_SIDE = 8 * MAP_CELLS  # pixels of the copy on which evidence is sought
+MIN_RELIEF = 0.6  # grey levels of noiseless structure that count as evidence
 
 
 @dataclass(frozen=True)
-class Example:
-    """One picture. A target that is not known is NaN."""
+class TileExample:
+    """A target that is not known is NaN."""
 
-    features: Floats
-    log_sigma: float
+    tiles: Tiles
+    log_sigma: float  # NaN for a blank picture
+    doubt: float
     tile_log_sigmas: Floats
-    tile_evidence: Floats
 
 
-def draw_example(sources: Sequence[Source], chance: Chance) -> Example:
-    while True:
-        scene = draw_scene(sources, chance)
-        mode: AreaMode = "full" if not scene.overlaid and chance.happens(0.15) else "auto"
-        area = find_area(Frame(scene.luma), mode)
-        # Text on a plain ground with no border can't be told from a page.
-        if scene.overlaid and not scene.focus.any() and not (area.layout and area.layout.border):
-            continue
-        # Serving reduces a picture that is very blurry, or that seems to hold nothing.
-        view, scale = View.of(area), 1
-        while (scene.sigma > 4 * scale or not scene.focus.any()) and chance.happens(0.4):
-            if halved := view.halved():
-                view, scale = halved, 2 * scale
-            else:
-                break
-        if example := _label(scene, describe(view), scale):
-            return example
+@dataclass(frozen=True)
+class OverviewExample:
+    of_tiles: TileExample
+    overview: Overview
+    scale: float  # turns σ into blur against the field
+    kinds: Floats  # whether it is a scope's frame, moved, and blank
+    faults: Floats  # the probability of none, and of each
+    maps: Floats  # the departure from the picture's log σ, and the evidence
 
 
-def _label(scene: Scene, tiles: Tiles, scale: int) -> Example | None:
-    if not len(tiles.corners):
-        return None
-
-    def means(values: Array) -> Array:
-        side = scale * TILE
-        boxes = (
-            values[top : top + side, left : left + side] for top, left in scale * tiles.corners
-        )
-        return np.array([cv2.mean(box)[0] for box in boxes])
-
-    span = scale * RELIEF_SPAN | 1
-    relief = cv2.blur(scene.noiseless, (3, 3)) - cv2.blur(scene.noiseless, (span, span))
-    evidence = means(relief**2) > (MIN_RELIEF + RELIEF_PER_NOISE * scene.noise / scale) ** 2
-    evidence &= scene.focus.any()
-    subject = np.ones(len(evidence)) if scene.subject is None else means(scene.subject) / 255
-    on_subject = evidence & (subject >= MIN_SUBJECT_SHARE)
-    telling = on_subject & (means(cv2.resize(scene.focus, scene.luma.shape[::-1])) > 127)
-    if evidence.any() and telling.sum() < max(MIN_CRISP_SHARE * on_subject.sum(), 1):
-        return None
-    target = _log(scene.sigma / scale)
-    targets = np.where(telling, target, np.nan).astype(np.float32)
-    targets[evidence & (subject == 0)] = _log(scene.ground_sigma / scale)
-    return Example(
-        tiles.features, target if evidence.any() else math.nan, targets, evidence.astype(np.float32)
+def draw_tiles(sources: Sources, area_weights: bytes, chance: Chance) -> TileExample:
+    """A small picture. The tile network needs many, and a few tiles of each are enough."""
+    side, stretch = (
+        chance.scale(*chance.pick([(36, 160), (130, 300), (200, 380)])),
+        chance.scale(0.85, 1.18),
     )
+    shape = max(round(side / stretch), MIN_SIDE), max(round(side * stretch), MIN_SIDE)
+    return _of_tiles(*_draw(sources, area_weights, chance, shape))
 
 
-def _log(sigma: float) -> float:
-    return math.log(sigma**4 + LEAST_SIGMA**4) / 4
+def draw_overview(sources: Sources, area_weights: bytes, chance: Chance) -> OverviewExample:
+    shot, area = _draw(sources, area_weights, chance, None)
+    of_tiles, overview = _of_tiles(shot, area), overview_of(area)
+    faults = np.zeros(1 + len(FAULTS), np.float32)
+    if shot.fault:
+        faults[1 + FAULTS.index(shot.fault)] = shot.fault_share
+    faults[0] = 1 - faults.sum()
+    rows, columns = (
+        np.linspace(span.start, span.stop, 2 * MAP_CELLS + 1)[1::2] for span in area.window
+    )
+    departures = _log(_sample(shot.sigmas, shot, rows[:, None], columns)) - of_tiles.log_sigma
+    evidence = resize(overview.detail[-1], (MAP_CELLS, MAP_CELLS)) / 255
+    if not shot.scope:
+        evidence = evidence * _sample(_has_relief(shot.scene), shot, rows[:, None], columns)
+    kinds = np.array([shot.scope, shot.moved, math.isnan(shot.sigma)], np.float32)
+    maps = np.array([departures, evidence], np.float32)
+    return OverviewExample(of_tiles, overview, field_scale(area), kinds, faults, maps)
+
+
+def _draw(
+    sources: Sources, area_weights: bytes, chance: Chance, shape: Shape | None
+) -> tuple[Shot, Area]:
+    while True:
+        real = shape is None and sources.frames and chance.happens(REAL_SHARE)
+        shot = draw_frame(sources, chance) if real else draw_shot(sources, chance, shape)
+        frame = Frame(shot.screen.luma)
+        area = full_area(frame) if chance.happens(0.05) else find_area(frame, _opened(area_weights))
+        if min(area.luma[area.window].shape) >= MIN_SIDE:
+            return shot, area
+
+
+@cache
+def _opened(weights: bytes) -> OnnxModel:
+    return OnnxModel(weights)
+
+
+def _of_tiles(shot: Shot, area: Area) -> TileExample:
+    tiles = describe(View.of(area))
+    # A tile is as sharp as the sharpest of five points in it.
+    offsets = TILE * np.array([(0.5, 0.5), (0.2, 0.2), (0.2, 0.8), (0.8, 0.2), (0.8, 0.8)])
+    rows, columns = (tiles.corners[:, None] + offsets).transpose(2, 0, 1)
+    sigmas = _sample(shot.sigmas, shot, rows, columns).min(axis=1)
+    return TileExample(tiles, float(_log(shot.sigma)), shot.doubt, _log(sigmas))
+
+
+def _sample(plane: Array, shot: Shot, rows: Array, columns: Array) -> Array:
+    """A plane that fills the field's window, at places on the screen."""
+    places = (
+        ((along - span.start) * side / (span.stop - span.start)).astype(int).clip(0, side - 1)
+        for along, span, side in zip((rows, columns), shot.field.window, plane.shape, strict=True)
+    )
+    return plane[tuple(places)]
+
+
+def _has_relief(scene: Floats) -> Array:
+    small = resize(scene, (RELIEF_SIDE, RELIEF_SIDE))
+    relief = abs(small - cv2.blur(small, (7, 7), borderType=cv2.BORDER_REPLICATE))
+    return resize(relief, (MAP_CELLS, MAP_CELLS)) > MIN_RELIEF
+
+
+def _log(sigma: Array | float) -> Floats:
+    return np.log(np.asarray(sigma) ** 4 + LEAST_SIGMA**4, dtype=np.float32) / 4

@@ -69,11 +69,12 @@ def fit_default(
     ]
     size, colour = survey(pictures)
     view = View(descriptor=defaults.DESCRIPTOR, profile=None, patch_size=size, colour=colour)
-    classes, table = tabulate(pictures, view, Library(), augment=True, seed=0)
+    library = Library()
+    classes, table = tabulate(pictures, view, library, augment=True, seed=0)
     read, describe = Reader(*fit_weights(table, len(classes), seed=0)), DESCRIPTORS[view.descriptor]
 
     def predict(frame: Frame) -> int:
-        patches = cut_patches(frame, size=size, colour=colour)
+        patches = cut_patches(frame, library.area_finder()(frame), size=size, colour=colour)
         scores = read(np.array([describe(patch.frame, patch.mask) for patch in patches])).scores
         return int(classes[scores.sum(axis=0).argmax()])
 

@@ -65,7 +65,9 @@ def tabulate(
     def work(index: int, frame: Frame) -> tuple[bytes, Floats, Array, Flags]:
         chance = Chance(seed, index)
         size = sizes[pictures[index].label]
-        patches = cut_patches(frame, size=view.patch_size, colour=view.colour)
+        patches = cut_patches(
+            frame, library.area_finder()(frame), size=view.patch_size, colour=view.colour
+        )
         chance.shuffle(patches)
         levels = BLUR_LEVELS + HEAVY_LEVELS if chance.random() * size < LEVELLED_PICTURES else (0,)
         rows = [describe(blurred(patches[0], sigma)) for sigma in levels]

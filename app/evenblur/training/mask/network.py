@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from evenblur.regions.network import DETAIL_CHANNELS
-from evenblur.training.network.encoder import CHANNELS, Encoder, convolution
+from evenblur.training.network.encoder import CHANNELS, Encoder, convolution, enlarge
 
 IMAGENET_MEAN = (123.7, 116.3, 103.5)  # grey levels
 IMAGENET_SPREAD = (58.4, 57.1, 57.4)
@@ -81,15 +81,11 @@ class BlurNetwork(nn.Module):
             seen, detail = stage(seen), detail_stage(detail)
             levels.append(torch.cat([self.dropout(seen), detail], 1))
 
-        features = _enlarge(self.merges[3](self.context(self.sides[3](levels[3]))))
-        log_sigma = _enlarge(self.sigma_head(torch.cat([features, levels[2]], 1)), 4)
-        features = _enlarge(self.merges[2](features + self.sides[2](levels[2])))
+        features = enlarge(self.merges[3](self.context(self.sides[3](levels[3]))))
+        log_sigma = enlarge(self.sigma_head(torch.cat([features, levels[2]], 1)), 4)
+        features = enlarge(self.merges[2](features + self.sides[2](levels[2])))
         # The finer levels only correct the coarse answer, which speeds up learning.
-        coarse = _enlarge(self.coarse_head(features))
-        features = _enlarge(self.merges[1](features + self.sides[1](levels[1])))
+        coarse = enlarge(self.coarse_head(features))
+        features = enlarge(self.merges[1](features + self.sides[1](levels[1])))
         odds = coarse + self.head(self.merges[0](features + self.sides[0](levels[0])))
         return torch.cat([odds, log_sigma], 1)
-
-
-def _enlarge(features: Tensor, times: int = 2) -> Tensor:
-    return nn.functional.interpolate(features, scale_factor=times, mode="bilinear")
