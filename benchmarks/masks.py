@@ -8,6 +8,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from evenblur.training.network.sources import find_photos, split
 
 from evenblur.arrays import Bytes
 from evenblur.blur.area import find_area
@@ -17,7 +18,6 @@ from evenblur.operations.mask import MaskOptions, mask
 from evenblur.operations.score import ScoreOptions, score
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
-from evenblur.training.network.sources import find_photos, split
 from evenblur.training.simulation.defects import compress_jpeg, gaussian_blur
 
 DATA = Path("data")

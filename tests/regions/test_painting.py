@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from evenblur.blur.scaling import resize
 from evenblur.regions.outlines import trace
 from evenblur.regions.painting import STIFFNESS, paint
-from evenblur.regions.scaling import resize
 from evenblur.regions.segmentation import Segmentation
 from evenblur.regions.segmenters import SEGMENTERS
 from tests import pictures

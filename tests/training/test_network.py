@@ -1,11 +1,11 @@
 import cv2
 import numpy as np
 import pytest
+from evenblur.training.network.sources import Sources, find_photos
 
 from evenblur.regions.network import CELL, DETAIL_CHANNELS, network_input
 from evenblur.store.onnx_model import OnnxModel
 from evenblur.training.network import examples, lookalikes
-from evenblur.training.network.sources import Sources, find_photos
 from evenblur.training.simulation.chance import Chance
 from tests import pictures
 from tests.regions.scenes import half_blurred
@@ -61,8 +61,9 @@ def test_listed_photos_are_left_out(tmp_path):
 @pytest.mark.filterwarnings("ignore")
 def test_the_exported_network_answers_as_pytorch_does_at_any_size():
     torch = pytest.importorskip("torch")
-    from evenblur.training.network.export import export
     from evenblur.training.network.model import BlurNetwork
+
+    from evenblur.training.network.export import export
 
     network = BlurNetwork()
     exported = OnnxModel(export(network, []))

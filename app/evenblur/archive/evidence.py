@@ -14,7 +14,7 @@ import numpy as np
 
 from evenblur.archive.outcome import Outcome
 from evenblur.operations.best_frames import Candidate, pick_best
-from evenblur.operations.verdict import Observation, Reason, judge
+from evenblur.operations.verdict import BLUR_REASONS, DECIMALS, Observation, Reason, judge
 
 TILE = np.dtype([("blur", "<f4"), ("weight", "<f4")])
 # NaN stands for a time or blur that doesn't exist. `usable_from` is the least max_blur that passes.
@@ -36,12 +36,12 @@ class Rules:
 
 
 def pack_tiles(seen: Observation) -> bytes:
-    return np.column_stack([seen.tile_blurs, seen.tile_weights]).astype("<f4").tobytes()
+    return np.column_stack([seen.part_blurs, seen.part_weights]).astype("<f4").tobytes()
 
 
 def pack_frame(seen: Observation, index: int, time: float | None, rules: Rules) -> bytes:
     # A frame can turn usable only where max_blur reaches its own blur or a tile's.
-    steps = [] if seen.blur is None else sorted([seen.blur, *seen.tile_blurs])
+    steps = [] if seen.blur is None else sorted([seen.blur, *seen.part_blurs])
     first = bisect_left(
         steps, True, key=lambda step: judge(seen, step, rules.min_sharp_fraction).usable
     )
@@ -65,18 +65,24 @@ def judged(outcome: Outcome, rules: Rules) -> Outcome:
         height=outcome.height or 0,
         frames=outcome.frames or 0,
         blur=outcome.blur,
-        reason=cast(Reason | None, outcome.reason),
+        fault=None if outcome.reason in BLUR_REASONS else cast(Reason | None, outcome.reason),
+        moved=outcome.reason == "motion",
         valid_fraction=outcome.valid_fraction or 0,
-        tile_blurs=tuple(tiles["blur"].tolist()),
-        tile_weights=tuple(tiles["weight"].tolist()),
+        part_blurs=tuple(tiles["blur"].astype(float).round(DECIMALS).tolist()),
+        part_weights=tuple(tiles["weight"].tolist()),
         measures={},
         model="",
+        area_model=None,
     )
     score = judge(seen, rules.max_blur, rules.min_sharp_fraction)
     if is_video:
         return replace(outcome, verdict=score.verdict, **_judge_frames(evidence, rules))
     return replace(
-        outcome, verdict=score.verdict, usable=score.usable, sharp_fraction=score.sharp_fraction
+        outcome,
+        verdict=score.verdict,
+        reason=score.reason,
+        usable=score.usable,
+        sharp_fraction=score.sharp_fraction,
     )
 
 

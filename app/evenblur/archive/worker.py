@@ -100,7 +100,7 @@ class Worker:
             width=seen.width,
             height=seen.height,
             frames=1,
-            reason=seen.reason,
+            reason=seen.fault or ("motion" if seen.moved else None),
             blur=seen.blur,
             valid_fraction=seen.valid_fraction,
             measures=json.dumps(seen.measures),
@@ -115,7 +115,7 @@ class Worker:
             time = None if seconds is None else round(seconds, TIME_DIGITS)
             frames += evidence.pack_frame(seen, index, time, self._rules)
             valid += seen.valid_fraction
-            reasons[seen.reason] += 1
+            reasons[seen.fault] += 1
         blur = evidence.median_blur(bytes(frames))
         return Outcome(
             "scored",

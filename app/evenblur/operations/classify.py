@@ -7,8 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area import find_area
-from evenblur.defaults import AreaMode
+from evenblur.blur.area import Area
 from evenblur.errors import TooSmallError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
@@ -65,20 +64,22 @@ def classify(frame: Frame, library: Library, options: ClassifyOptions) -> Classi
     model = library.texture(options.model, options.version)
     profile = model.recipe.profile
     seen = frame if profile is None else apply_profile(frame, profile, library).frame
+    find_area = library.area_finder(options.area)
+    area = find_area(seen)
     if options.region == "all":
-        answers = _answer(seen, model, options.area, None)
+        answers = _answer(seen, model, area, None)
         return _present(answers, _reason(answers), model)
-    sharp = sharp_pixels(frame, find_area(frame, options.area), library)
+    sharp = sharp_pixels(frame, area if seen is frame else find_area(frame), library)
     with suppress(TooSmallError):
-        answers = _answer(seen, model, options.area, sharp)
+        answers = _answer(seen, model, area, sharp)
         return _present(answers, _reason(answers), model)
     # Too little is sharp to describe, yet every reply has probabilities.
-    return _present(_answer(seen, model, options.area, None), "too-blurry", model)
+    return _present(_answer(seen, model, area, None), "too-blurry", model)
 
 
-def _answer(frame: Frame, model: TextureModel, area: AreaMode, region: Bytes | None) -> Answers:
+def _answer(frame: Frame, model: TextureModel, area: Area, region: Bytes | None) -> Answers:
     size, colour = model.recipe.patch_size, model.recipe.colour
-    patches = cut_patches(frame, size=size, colour=colour, area=area, region=region)
+    patches = cut_patches(frame, area, size=size, colour=colour, region=region)
     return model.answer(np.array([model.describe(patch.frame, patch.mask) for patch in patches]))
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -29,20 +30,19 @@ class EqualizeOptions(ModelOptions):
 
 
 def equalize(frame: Frame, library: Library, options: EqualizeOptions) -> Equalized:
-    """`after` is the measure of the result once it is encoded as `options.format`."""
+    """The format has no part in how much blur is added, but `after` is measured as encoded."""
     profile = library.profile(options.profile, options.version).recipe
-    return apply_profile(frame, profile, library, _as_jpeg if options.format == "jpeg" else None)
+    result = apply_profile(frame, profile, library)
+    if options.format != "jpeg":
+        return result
+    gauge = gauge_for(profile.measure, library, profile.sigma_version)
+    return replace(result, after=gauge(library.area_finder(profile.area)(_as_jpeg(result.frame))))
 
 
-def apply_profile(
-    frame: Frame,
-    profile: Profile,
-    library: Library,
-    as_received: Callable[[Frame], Frame] | None = None,
-) -> Equalized:
+def apply_profile(frame: Frame, profile: Profile, library: Library) -> Equalized:
     target = Target(profile.measure, profile.threshold, profile.method)
     gauge = gauge_for(profile.measure, library, profile.sigma_version)
-    return equalize_frame(frame, target, gauge, profile.area, as_received)
+    return equalize_frame(frame, target, gauge, library.area_finder(profile.area))
 
 
 def gauge_for(
@@ -51,7 +51,7 @@ def gauge_for(
     """The function that takes one measure."""
     if name == "sigma":
         model = library.sigma(defaults.SIGMA_MODEL, sigma_version)
-        return lambda area: model.estimate(area).sigma
+        return lambda area: model.assess(area).sigma
     return lambda area: measure(area, [name])[name]
 
 

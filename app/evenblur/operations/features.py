@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from evenblur import defaults
-from evenblur.blur.area import find_area
 from evenblur.defaults import DescriptorName, RegionChoice
 from evenblur.errors import BadParameterError, TooSmallError
 from evenblur.media.frame import Frame
@@ -51,10 +50,11 @@ def features(frame: Frame, library: Library, options: FeatureOptions) -> Feature
         raise BadParameterError("`version` picks a version of a profile. Name one with `profile`.")
     profile = None if options.profile is None else library.profile(options.profile, options.version)
     described = frame if profile is None else apply_profile(frame, profile.recipe, library).frame
-    area = find_area(described, options.area)
+    find_area = library.area_finder(options.area)
+    area = find_area(described)
     counted = None if area.whole else area.valid
     if options.region == "sharp":
-        sharp = sharp_pixels(frame, find_area(frame, options.area), library)
+        sharp = sharp_pixels(frame, area if described is frame else find_area(frame), library)
         if not sharp.any():
             raise TooSmallError("No region of the picture is sharp. Use region=all.")
         counted = sharp if counted is None else np.minimum(counted, sharp)

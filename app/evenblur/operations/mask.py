@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evenblur import defaults
 from evenblur.arrays import Array, Bytes
-from evenblur.blur.area import Area, find_area
+from evenblur.blur.area import Area
 from evenblur.defaults import MaskOutput
 from evenblur.media.frame import Frame
 from evenblur.operations.options import AreaOptions, ModelOptions
@@ -82,7 +82,7 @@ class Regions(BaseModel):
 
 def mask(frame: Frame, library: Library, options: MaskOptions) -> Frame | Regions:
     model = library.mask(options.model, options.version)
-    area = find_area(frame, options.area)
+    area = library.area_finder(options.area)(frame)
     if options.output == "valid":
         return Frame((area.field & 128) | area.valid)
     judgement = model.judge(frame, area)

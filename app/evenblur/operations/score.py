@@ -6,13 +6,21 @@ import cv2
 from pydantic import Field, PositiveFloat, field_validator
 
 from evenblur import defaults
-from evenblur.blur.area import Area, find_area
+from evenblur.blur.area import Area
 from evenblur.blur.measures import measure
+from evenblur.blur.sigma.assessment import Assessment
 from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.defaults import MeasureName
 from evenblur.media.frame import Frame
 from evenblur.operations.options import AreaOptions, ModelOptions
-from evenblur.operations.verdict import DECIMALS, Observation, Reason, Score, judge, viewing_scale
+from evenblur.operations.verdict import (
+    DECIMALS,
+    MIN_VALID_FRACTION,
+    Observation,
+    Reason,
+    Score,
+    judge,
+)
 from evenblur.settings import settings
 from evenblur.store.library import Library
 
@@ -52,29 +60,38 @@ def observe(
     frame: Frame, library: Library, options: ScoreOptions, *, frames: int = 1
 ) -> Observation:
     model = library.sigma(options.model, options.version)
-    area = find_area(frame, options.area)
-    estimate = model.estimate(area)
-    scale = viewing_scale(frame.width, frame.height)
-    sigma = estimate.sigma
+    area = library.area_finder(options.area)(frame)
+    found = model.assess(area)
     values = measure(area, options.measures)
-    values["sigma"] = None if sigma is None else round(sigma, DECIMALS)
+    values["sigma"] = None if found.sigma is None else round(found.sigma, DECIMALS)
+    telling = found.part_weights > 0
+    # Rounded alike, a part with the picture's own blur is on the same side of any threshold.
+    part_blurs = found.part_blurs[telling].astype(float).round(DECIMALS)
     return Observation(
         width=frame.width,
         height=frame.height,
         frames=frames,
-        blur=None if sigma is None else round(sigma * scale, DECIMALS),
-        reason=_reason(area) if sigma is None else None,
+        blur=None if found.blur is None else round(found.blur, DECIMALS),
+        fault=_fault(area, found),
+        moved=found.moved,
         valid_fraction=round(area.valid_fraction, DECIMALS),
-        tile_blurs=tuple((estimate.tile_sigmas * scale).tolist()),
-        tile_weights=tuple(estimate.tile_weights.tolist()),
+        part_blurs=tuple(part_blurs.tolist()),
+        part_weights=tuple(found.part_weights[telling].tolist()),
         measures={name: values[name] for name in options.measures},
         model=model.label,
+        area_model=None if options.area == "full" else library.area().label,
     )
 
 
-def _reason(area: Area) -> Reason:
-    """Why an area holds no evidence."""
-    if min(area.luma.shape) < MIN_SIDE or cv2.countNonZero(area.field) < MIN_SIDE**2:
+def _fault(area: Area, found: Assessment) -> Reason | None:
+    """What makes a picture unusable however little blur it has."""
+    if found.blur is not None:
+        glaring = area.layout and cv2.mean(area.layout.glints)[0] > cv2.mean(area.layout.dark)[0]
+        blinded = glaring and area.valid_fraction < MIN_VALID_FRACTION
+        return found.fault or ("overexposed" if blinded else None)
+    if min(area.luma[area.window].shape) < MIN_SIDE or cv2.countNonZero(area.field) < MIN_SIDE**2:
         return "too-small"
     level = cv2.mean(area.luma, area.field)[0]
-    return "dark" if level < DARK_LEVEL else "overexposed" if level > BRIGHT_LEVEL else "flat"
+    if DARK_LEVEL <= level <= BRIGHT_LEVEL:
+        return found.fault or "flat"
+    return "dark" if level < DARK_LEVEL else "overexposed"

@@ -1,23 +1,18 @@
 """Judging what was observed. This needs no pixels, so stored scans can be judged again."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evenblur.defaults import VIEWING_DIAGONAL, MeasureName
+from evenblur.defaults import Fault, MeasureName
 
 Verdict = Literal["sharp", "blurry", "undetermined"]
-Reason = Literal["flat", "dark", "overexposed", "too-small"]
+Reason = Literal[Literal["defocus", "motion", "partly-blurry", "flat", "too-small"], Fault]
 
+BLUR_REASONS = ("defocus", "motion", "partly-blurry")  # those that depend on the thresholds
 MIN_VALID_FRACTION = 0.5
 DECIMALS = 3
-
-
-def viewing_scale(width: int, height: int) -> float:
-    """What turns σ into `blur`: a large picture is judged at the size at which it is viewed."""
-    return min(1.0, VIEWING_DIAGONAL / math.hypot(width, height))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,12 +23,14 @@ class Observation:
     height: int
     frames: int
     blur: float | None
-    reason: Reason | None
+    fault: Reason | None  # what makes it unusable at any threshold
+    moved: bool
     valid_fraction: float
-    tile_blurs: tuple[float, ...]
-    tile_weights: tuple[float, ...]  # each tile's share of the evidence
+    part_blurs: tuple[float, ...]
+    part_weights: tuple[float, ...]  # each part's share of the evidence
     measures: dict[MeasureName, float | None]
     model: str
+    area_model: str | None
 
 
 class Score(BaseModel):
@@ -47,13 +44,14 @@ class Score(BaseModel):
                     "frames": 1,
                     "usable": False,
                     "verdict": "blurry",
-                    "reason": None,
+                    "reason": "defocus",
                     "blur": 2.41,
                     "max_blur": 1.7,
                     "sharp_fraction": 0.04,
                     "valid_fraction": 0.93,
-                    "measures": {"sigma": 2.41, "crete": 0.83, "laplacian": 5.2},
-                    "model": "default/1",
+                    "measures": {"sigma": 3.12, "crete": 0.83, "laplacian": 5.2},
+                    "model": "default/2",
+                    "area_model": "default/1",
                 }
             ]
         },
@@ -64,11 +62,14 @@ class Score(BaseModel):
     frames: int = Field(description="How many frames the file holds.")
     usable: bool = Field(
         description="The field for a gate to test: the verdict is `sharp`, `sharp_fraction` "
-        "reaches `min_sharp_fraction`, and at least half the field of view is valid."
+        "reaches `min_sharp_fraction`, and nothing else spoils the picture."
     )
     verdict: Verdict = Field(description="`blurry` where `blur` exceeds `max_blur`.")
-    reason: Reason | None = Field(description="Why the verdict is `undetermined`.")
-    blur: float | None = Field(description="σ in pixels, at a diagonal of at most 1500 pixels.")
+    reason: Reason | None = Field(description="Why it is not usable; null if it is.")
+    blur: float | None = Field(
+        description="σ in pixels as it is viewed: a scope's field at a diagonal of 640 pixels, "
+        "and a photo at one of at most 1500."
+    )
     max_blur: float = Field(description="The threshold that was applied.")
     sharp_fraction: float | None = Field(
         description="The share that passes `max_blur`, of the valid area that holds any evidence."
@@ -78,32 +79,35 @@ class Score(BaseModel):
         description="Those asked for; null where a value doesn't exist."
     )
     model: str = Field(description="The σ model's name and version.")
+    area_model: str | None = Field(description="Likewise the area model's; null with `area=full`.")
 
 
 def judge(seen: Observation, max_blur: float, min_sharp_fraction: float) -> Score:
     verdict: Verdict = "undetermined"
-    sharp_fraction, usable = None, False
+    sharp_fraction, reason = None, seen.fault
     if seen.blur is not None:
         verdict = "blurry" if seen.blur > max_blur else "sharp"
-        tiles = zip(seen.tile_blurs, seen.tile_weights, strict=True)
-        passing = sum(weight for blur, weight in tiles if blur <= max_blur)
+        parts = zip(seen.part_blurs, seen.part_weights, strict=True)
+        passing = sum(weight for blur, weight in parts if blur <= max_blur)
         sharp_fraction = min(round(passing, DECIMALS), 1.0)
-        usable = (
-            verdict == "sharp"
-            and sharp_fraction >= min_sharp_fraction
-            and seen.valid_fraction >= MIN_VALID_FRACTION
-        )
+        if seen.valid_fraction < MIN_VALID_FRACTION:
+            reason = reason or "dark"
+        if verdict == "blurry":
+            reason = reason or ("motion" if seen.moved else "defocus")
+        elif sharp_fraction < min_sharp_fraction:
+            reason = reason or "partly-blurry"
     return Score(
         width=seen.width,
         height=seen.height,
         frames=seen.frames,
-        usable=usable,
+        usable=reason is None,
         verdict=verdict,
-        reason=seen.reason,
+        reason=reason,
         blur=seen.blur,
         max_blur=max_blur,
         sharp_fraction=sharp_fraction,
         valid_fraction=seen.valid_fraction,
         measures=seen.measures,
         model=seen.model,
+        area_model=seen.area_model,
     )

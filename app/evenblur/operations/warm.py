@@ -29,10 +29,13 @@ _OPERATIONS: dict[Kind, tuple[Callable[..., object], type, str]] = {
 
 def warm(library: Library, entry: Entry, version: int) -> None:
     """Raises where the version, or one that it refers to, is missing or damaged."""
-    operation, options, field = _OPERATIONS[entry.kind]
     try:
         for frame in _samples():
-            operation(frame, library, options(**{field: entry.name}, version=version))
+            if entry.kind == "area":
+                library.model("area", entry.name, version).find(frame)
+            else:
+                operation, options, field = _OPERATIONS[entry.kind]
+                operation(frame, library, options(**{field: entry.name}, version=version))
     except UnknownModelError as error:
         manifest = entry.folder / str(version) / shelf.MANIFEST
         raise DamagedModelError(f"{manifest} can't be used. {error}") from error

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from evenblur.regions.scaling import Size
+from evenblur.blur.scaling import Size
 from evenblur.regions.segmentation import Segmentation
 
 TOLERANCE = 0.8  # pixels of the small copy by which a polygon may leave the outline

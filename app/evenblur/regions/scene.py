@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from evenblur.arrays import Array, Bytes
 from evenblur.blur.area import Area
+from evenblur.blur.scaling import resize, size_within
 from evenblur.lazy import lazy
 from evenblur.regions.clustering import Clustering
 from evenblur.regions.network import NetworkInput, network_input
-from evenblur.regions.scaling import resize, size_within
 
 WORKING_PIXELS = 640 * 640  # the paper's methods see a larger picture shrunk to this
 

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Bytes, Floats, Labels
+from evenblur.blur.scaling import Size
 from evenblur.kernel import kernel
 from evenblur.lazy import lazy
-from evenblur.regions.scaling import Size
 
 
 @dataclass

@@ -5,7 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evenblur.defaults import Kind
+from evenblur import defaults
+from evenblur.defaults import AreaMode, Kind
 from evenblur.errors import EvenblurError, UnknownModelError
 from evenblur.settings import settings
 from evenblur.store import shelf
@@ -13,6 +14,8 @@ from evenblur.store.manifest import Model
 from evenblur.store.shelf import Entry
 
 if TYPE_CHECKING:
+    from evenblur.blur.area import AreaFinder
+    from evenblur.store.area import AreaModel
     from evenblur.store.mask import MaskModel
     from evenblur.store.profile import ProfileModel
     from evenblur.store.sigma import SigmaModel
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 # Each class lives in `store.<kind>`, imported on need: a command pays only for what it uses.
 _CLASSES: dict[Kind, str] = {
+    "area": "AreaModel",
     "sigma": "SigmaModel",
     "profile": "ProfileModel",
     "texture": "TextureModel",
@@ -34,6 +38,14 @@ class Library:
         self.user = user or settings().models_dir
         self._entries = {(entry.kind, entry.name): entry for entry in shelf.find_entries(self.user)}
         self._loaded: dict[tuple[Kind, str, int], Model] = {}
+
+    def area(self, version: int | None = None) -> "AreaModel":
+        return self.model("area", defaults.AREA_MODEL, version)
+
+    def area_finder(self, mode: AreaMode = defaults.AREA) -> "AreaFinder":
+        from evenblur.blur.area import full_area
+
+        return full_area if mode == "full" else self.area().find
 
     def sigma(self, name: str, version: int | None = None) -> "SigmaModel":
         return self.model("sigma", name, version)
@@ -53,6 +65,11 @@ class Library:
         if key not in self._loaded:
             self._loaded[key] = _load(entry, key[2])
         return self._loaded[key]
+
+    def weights(self, kind: Kind, name: str) -> dict[str, bytes]:
+        """The files of a name's newest version, for training to build on."""
+        entry = self.entry(kind, name)
+        return shelf.read(entry, entry.versions[-1])[1]
 
     def entries(self, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self._entries.values() if kind in (None, entry.kind)]
@@ -75,7 +92,8 @@ def _load(entry: Entry, version: int) -> Model:
     model_class = getattr(import_module(f"evenblur.store.{entry.kind}"), _CLASSES[entry.kind])
     manifest, weights = shelf.read(entry, version)
     path = entry.folder / str(version) / shelf.MANIFEST
-    if (manifest.kind, manifest.feature_version) != (entry.kind, model_class.FEATURE_VERSION):
+    computed = (model_class.FEATURE_VERSION, *model_class.OLDER_FEATURE_VERSIONS)
+    if manifest.kind != entry.kind or manifest.feature_version not in computed:
         raise shelf.damaged(
             path,
             f"is for {manifest.kind} features of version {manifest.feature_version}, not "

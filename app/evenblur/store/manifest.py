@@ -51,7 +51,8 @@ class Draft:
 class Model:
     """A loaded version. Each kind parses `manifest.recipe` and opens its own weights."""
 
-    FEATURE_VERSION: ClassVar[int] = 1
+    FEATURE_VERSION: ClassVar[int] = 1  # the one that training writes
+    OLDER_FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = ()  # those that are still computed
 
     def __init__(self, manifest: Manifest, weights: Mapping[str, bytes]) -> None:
         self.manifest = manifest

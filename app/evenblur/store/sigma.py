@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from pydantic import BaseModel, Field
 
 from evenblur.blur.area import Area
-from evenblur.blur.sigma.estimate import SigmaEstimate, estimate_sigma
-from evenblur.blur.sigma.features import FEATURE_VERSION
+from evenblur.blur.sigma.assessment import Assessment, assess, assess_tiles
+from evenblur.blur.sigma.estimate import estimate_sigma
+from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.store.manifest import Manifest, Model
 from evenblur.store.onnx_model import OnnxModel
 
-WEIGHTS = "model.onnx"
+TILES, OVERVIEW = "model.onnx", "overview.onnx"
+LARGE = 3_000_000  # pixels; in a smaller picture, the overview shows what is too wide for a tile
 
 
 class SigmaRecipe(BaseModel):
@@ -19,11 +21,17 @@ class SigmaRecipe(BaseModel):
 
 
 class SigmaModel(Model):
-    FEATURE_VERSION = FEATURE_VERSION
+    FEATURE_VERSION = 3
+    OLDER_FEATURE_VERSIONS = (2,)  # tiles alone
 
     def __init__(self, manifest: Manifest, weights: Mapping[str, bytes]) -> None:
         super().__init__(manifest, weights)
-        self._network = OnnxModel(weights[WEIGHTS])
+        self._tiles = OnnxModel(weights[TILES])
+        self._overview = OnnxModel(weights[OVERVIEW]) if manifest.feature_version > 2 else None
 
-    def estimate(self, area: Area) -> SigmaEstimate:
-        return estimate_sigma(area, self._network.run)
+    def assess(self, area: Area) -> Assessment:
+        if min(area.luma[area.window].shape) < MIN_SIDE:
+            return Assessment()
+        if self._overview is None:
+            return assess_tiles(area, estimate_sigma(area, self._tiles.run))
+        return assess(area, estimate_sigma(area, self._tiles.run, LARGE), self._overview.run)

@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area import Area, find_area
-from evenblur.defaults import AreaMode
+from evenblur.blur.area import Area
 from evenblur.media.frame import Frame
 
 MUCH_LARGER = 1.5  # times the patch size; up to here a picture is one patch
@@ -26,21 +25,20 @@ class Patch:
 
 
 def cut_patches(
-    frame: Frame, *, size: int, colour: bool, area: AreaMode = "auto", region: Bytes | None = None
+    frame: Frame, area: Area, *, size: int, colour: bool, region: Bytes | None = None
 ) -> list[Patch]:
     """Patches of about `size` pixels a side in the valid area, and in `region` if there is one.
 
     The valid area only chooses among patches. Within one, glints and shadows count: they are much
     of what foil or wet tissue looks like.
     """
-    found = find_area(frame, area)
-    counted = None if found.whole else found.field
+    counted = None if area.whole else area.field
     if region is not None:
         counted = region if counted is None else np.minimum(counted, region)
     pixels = frame.rgb if colour else frame.luma
     return [
         Patch(Frame(np.ascontiguousarray(pixels[window])), _mask(counted, window))
-        for window in _windows(frame, size, counted, found)
+        for window in _windows(frame, size, counted, area)
     ]
 
 

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from evenblur.training.sigma.network import Batch, forward, gradients, initial_weights, to_onnx
 
 from evenblur.store.onnx_model import OnnxModel
 from evenblur.training.sigma import network
-from evenblur.training.sigma.network import Batch, forward, gradients, initial_weights, to_onnx
 
 RANDOM = np.random.default_rng(0)
 WEIGHTS = initial_weights(6, RANDOM)

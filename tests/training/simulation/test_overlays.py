@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
+from evenblur.training.simulation.overlays import add_overlays
 
 from evenblur.training.simulation.chance import Chance
-from evenblur.training.simulation.overlays import add_overlays
 
 
 @pytest.mark.parametrize("shape", [(200, 260), (200, 260, 3)])

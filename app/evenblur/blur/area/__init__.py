@@ -1,17 +1,32 @@
 """The field of view and the valid area of a frame, found from its luma and opacity alone."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
+import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area.cells import cell_size, grid_shape, survey
+from evenblur.blur.area.cells import cell_ranges, cell_size, grid_shape
 from evenblur.blur.area.comb import is_combed, suppress_comb
-from evenblur.blur.area.layout import Layout, find_layout
-from evenblur.blur.area.masks import field_mask, valid_mask
-from evenblur.defaults import AreaMode
+from evenblur.blur.area.layout import (
+    COVERED,
+    FINE_PIXELS,
+    OPAQUE,
+    PIXELS,
+    Layout,
+    LayoutNetwork,
+    find_layout,
+)
 from evenblur.lazy import lazy
 from evenblur.media.frame import Frame
+
+MIN_SIDE = 110  # pixels; a smaller picture is a patch, which has no border or text
+FRINGE = np.ones((3, 3), np.uint8)  # the pixels next to anything excluded share its edge
+
+Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +36,20 @@ class Area:
     luma: Bytes  # the plane to measure
     layout: Layout | None = None
     combed: bool = False  # the frame's odd rows were left out of `luma`
+    opacity: Bytes | None = None
+    look_closer: Callable[[], Layout] | None = None  # finds the layout again, on a larger copy
+
+    @property
+    def whole(self) -> bool:
+        return self.layout is None
+
+    @lazy
+    def window(self) -> Window:
+        """The box around the field of view."""
+        left, top, right, bottom = self.layout.box if self.layout else (0, 0, 1, 1)
+        height, width = self.luma.shape
+        rows = slice(int(top * height), math.ceil(bottom * height))
+        return rows, slice(int(left * width), math.ceil(right * width))
 
     @lazy
     def cell(self) -> int:
@@ -30,48 +59,75 @@ class Area:
     @lazy
     def clean(self) -> Bytes:
         """255 for each square that is valid and clear of any excluded edge, else 0."""
+        shape = grid_shape(self.luma.shape, self.cell)
         if self.layout is None:
-            return np.full(grid_shape(self.luma.shape, self.cell), 255, np.uint8)
-        return self.layout.clean.view(np.uint8) * np.uint8(255)
+            return np.full(shape, 255, np.uint8)
+        clean = cv2.inRange(cv2.max(self.layout.hidden, self.layout.unreadable), 0, COVERED)
+        steps = self.cell * np.divide(clean.shape, self.luma.shape)
+        clean = cv2.erode(clean, np.ones([2 * math.ceil(step / 2) + 1 for step in steps], np.uint8))
+        for axis, step in enumerate(steps):
+            middles = ((np.arange(shape[axis]) + 0.5) * step).astype(int)
+            clean = clean.take(middles, axis, mode="clip")
+        return clean
 
     @lazy
     def contrast(self) -> Bytes:
         """The range of grey levels in each square."""
-        surveyed = self.layout is not None and self.layout.luma is self.luma
-        cells = self.layout.cells if self.layout and surveyed else survey(self.luma)
-        return cells.high - cells.low
-
-    @lazy
-    def whole(self) -> bool:
-        return self.layout is None or bool(self.layout.clean.all())
+        return cell_ranges(self.luma)
 
     @lazy
     def valid_fraction(self) -> float:
-        """The valid area's share of the field of view, to the nearest cell."""
-        return 1.0 if self.layout is None else self.layout.valid_fraction
+        """The valid area's share of the field of view."""
+        if self.layout is None:
+            return 1.0
+        field = cv2.inRange(self.layout.hidden, 0, COVERED)
+        return 1 - cv2.mean(self.layout.unreadable, field)[0] / 255 if field.any() else 0.0
 
     @lazy
     def field(self) -> Bytes:
         """255 inside the field of view, else 0."""
-        if self.layout is None or self.whole:
+        if self.layout is None:
             return np.full(self.luma.shape, 255, np.uint8)
-        return field_mask(self.layout)
+        hidden = self.layout.hidden
+        if self.look_closer is not None:
+            text = self.look_closer().text
+            hidden = cv2.max(cv2.resize(hidden, text.shape[::-1]), text)
+        field = self._clear_of(hidden)
+        return field if self.opacity is None else field & cv2.inRange(self.opacity, OPAQUE, 255)
 
     @lazy
     def valid(self) -> Bytes:
         """255 inside the valid area, else 0."""
-        if self.layout is None or self.whole:
+        if self.layout is None or not self.layout.unreadable.any():
             return self.field
-        return valid_mask(self.layout, self.field)
+        return self.field & self._clear_of(self.layout.unreadable)
 
     def with_luma(self, luma: Bytes) -> "Area":
         """The same area over other pixels, such as a blurred copy."""
         return replace(self, luma=luma)
 
+    def _clear_of(self, covered: Bytes) -> Bytes:
+        enlarged = cv2.resize(covered, self.luma.shape[::-1])
+        return cv2.erode(cv2.inRange(enlarged, 0, COVERED), FRINGE)
 
-def find_area(frame: Frame, mode: AreaMode = "auto") -> Area:
-    if mode == "full":
-        return Area(frame.luma)
+
+AreaFinder = Callable[[Frame], Area]
+
+
+def full_area(frame: Frame) -> Area:
+    """Every pixel as it is."""
+    return Area(frame.luma)
+
+
+def find_area(frame: Frame, network: LayoutNetwork) -> Area:
     combed = is_combed(frame.luma)
     luma = suppress_comb(frame.luma) if combed else frame.luma
-    return Area(luma, find_layout(luma, frame.opacity), combed)
+    opacity = frame.opacity if frame.opacity is not None and frame.opacity.min() < OPAQUE else None
+    if min(luma.shape) < MIN_SIDE and opacity is None:
+        return Area(luma, combed=combed)
+    layout = find_layout(luma, opacity, network)
+    if opacity is None and max(layout.hidden.max(), layout.unreadable.max()) <= COVERED:
+        return Area(luma, combed=combed)
+    # Small letters are lost on the small copy of a large picture.
+    closer = partial(find_layout, luma, opacity, network, FINE_PIXELS)
+    return Area(luma, layout, combed, opacity, closer if luma.size > 6 * PIXELS else None)

@@ -8,12 +8,11 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Bytes
-from evenblur.blur.area import Area, find_area
+from evenblur.blur.area import Area, AreaFinder
 from evenblur.blur.area.comb import suppress_comb
 from evenblur.blur.equalizer.filtering import smoother
 from evenblur.blur.equalizer.kernels import added_sigma, taps_for
 from evenblur.blur.equalizer.search import Target, search
-from evenblur.defaults import AreaMode
 from evenblur.media.frame import Frame
 
 Status = Literal["equalized", "already-blurrier", "unreachable"]
@@ -34,23 +33,18 @@ def equalize_frame(
     frame: Frame,
     target: Target,
     gauge: Callable[[Area], float | None],
-    mode: AreaMode,
-    as_received: Callable[[Frame], Frame] | None = None,
+    find_area: AreaFinder,
 ) -> Equalized:
     """Blur the field of view until `gauge` meets `target` on the rounded result.
 
-    Each try is measured as a new picture would be: rounded by channel, in an area found anew, and
-    after `as_received`, which is what a lossy format will do to it. A search on luma alone would
-    miss by too much to save time.
+    Each try is measured as a new picture would be: rounded by channel, in an area found anew. A
+    search on luma alone would miss by too much to save time.
     """
-    area = find_area(frame, mode)
+    area = find_area(frame)
     before = gauge(area)
 
-    def measure(reply: Frame) -> float | None:
-        return gauge(find_area(as_received(reply) if as_received else reply, mode))
-
     def unchanged(status: Status) -> Equalized:
-        return Equalized(frame, status, before, measure(frame) if as_received else before)
+        return Equalized(frame, status, before, before)
 
     if before is None:
         return unchanged("unreachable")
@@ -61,7 +55,7 @@ def equalize_frame(
 
     def attempt(passes: float) -> Equalized:
         reply = Frame(smooth(taps_for(passes, target.method)), alpha=frame.alpha, depth=frame.depth)
-        return Equalized(reply, "equalized", before, measure(reply), added_sigma(passes))
+        return Equalized(reply, "equalized", before, gauge(find_area(reply)), added_sigma(passes))
 
     latest: dict[float, Equalized] = {}  # the last try that met the target: mostly the answer
 

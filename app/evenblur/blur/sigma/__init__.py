@@ -1,1 +1,1 @@
-"""The σ estimator: tiles spread over the valid area, their features, and a small network."""
+"""The σ estimator: one network for tiles of the valid area, and one for an overview of it."""

@@ -1,4 +1,4 @@
-"""From an area to its σ, at whatever scale the blur shows best."""
+"""The σ that an area's tiles show, at whatever scale they show it best."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -30,17 +30,19 @@ class SigmaEstimate:
     """σ is in the frame's pixels. It is None, with no tiles, where nothing holds evidence."""
 
     sigma: float | None
+    error: float  # the expected error of its logarithm
     tile_sigmas: Floats
     tile_weights: Floats  # each tile's share of the evidence
 
 
-NO_EVIDENCE = SigmaEstimate(None, np.empty(0, np.float32), np.empty(0, np.float32))
+NO_EVIDENCE = SigmaEstimate(None, 1, np.empty(0, np.float32), np.empty(0, np.float32))
 
 
-def estimate_sigma(area: Area, network: Network) -> SigmaEstimate:
+def estimate_sigma(area: Area, network: Network, halve_above: int = 0) -> SigmaEstimate:
+    """Heavy blur is sought at half the size too, while there are over `halve_above` pixels."""
     if min(area.luma.shape) < MIN_SIDE:
         return NO_EVIDENCE
-    estimate = _estimate(View.of(area), network, scale=1)
+    estimate = _estimate(View.of(area), network, halve_above, scale=1)
     if area.combed and estimate.sigma is not None:
         tile_sigmas = np.maximum(estimate.tile_sigmas, ONE_FIELD_SIGMA)
         return replace(
@@ -49,14 +51,14 @@ def estimate_sigma(area: Area, network: Network) -> SigmaEstimate:
     return estimate
 
 
-def _estimate(view: View, network: Network, scale: int) -> SigmaEstimate:
+def _estimate(view: View, network: Network, halve_above: int, scale: int) -> SigmaEstimate:
     tiles = describe(view)
-    own = _at_one_scale(tiles, network, scale)
+    own = estimate_tiles(tiles, network, scale)
     start, end = (scale * limit for limit in HANDOVER)
     settled = own.sigma is not None and own.sigma <= start and tiles.detail > FAINT_DETAIL
-    if settled or (halved := view.halved()) is None:
+    if settled or view.luma.size <= halve_above or (halved := view.halved()) is None:
         return own
-    coarse = _estimate(halved, network, 2 * scale)
+    coarse = _estimate(halved, network, halve_above, 2 * scale)
     if own.sigma is None or coarse.sigma is None:
         return coarse if own.sigma is None else own
     if own.sigma <= start:
@@ -67,7 +69,7 @@ def _estimate(view: View, network: Network, scale: int) -> SigmaEstimate:
     return replace(own if trust > 0.5 else coarse, sigma=sigma)
 
 
-def _at_one_scale(tiles: Tiles, network: Network, scale: int) -> SigmaEstimate:
+def estimate_tiles(tiles: Tiles, network: Network, scale: int = 1) -> SigmaEstimate:
     if tiles.detail <= MIN_DETAIL:
         return NO_EVIDENCE
     ranked = np.argsort(tiles.crispness)
@@ -82,7 +84,10 @@ def _at_one_scale(tiles: Tiles, network: Network, scale: int) -> SigmaEstimate:
     departures = _believed(np.log(sigmas[1:] / sigmas[0])[telling], errors[1:][telling])
     sigma, shares = scale * float(sigmas[0]), tiles.shares[kept][telling]
     return SigmaEstimate(
-        sigma, (sigma * np.exp(departures)).astype(np.float32), shares / shares.sum()
+        sigma,
+        float(errors[0]),
+        (sigma * np.exp(departures)).astype(np.float32),
+        shares / shares.sum(),
     )
 
 

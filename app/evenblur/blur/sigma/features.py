@@ -10,7 +10,6 @@ from evenblur.blur.sigma.moments import LEVELS, bends, tile_moments
 from evenblur.blur.sigma.tiles import TILE, View, place_tiles
 from evenblur.kernel import brief_kernel
 
-FEATURE_VERSION = 2
 PER_GRADIENT = 6  # features
 PER_LEVEL = 3 * PER_GRADIENT + 8
 MIN_SHARE = 0.04  # of a tile, which must be clean

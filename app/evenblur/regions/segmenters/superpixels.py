@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes, Labels
+from evenblur.blur.scaling import resize
 from evenblur.kernel import kernel
-from evenblur.regions.scaling import resize
 from evenblur.regions.scene import Scene
 from evenblur.regions.segmentation import Segmentation
 

@@ -12,9 +12,14 @@ Size = tuple[int, int]  # width and height, as OpenCV takes them
 NARROWEST_VIEW = 64  # pixels; a strip is not shrunk to less than this across
 
 
+def viewing_scale(width: int, height: int) -> float:
+    """What turns a photo's σ into `blur`: a large one is judged at the size at which it is viewed."""
+    return min(1.0, VIEWING_DIAGONAL / math.hypot(width, height))
+
+
 def view_size(width: int, height: int) -> Size:
     """The size at which blur is judged."""
-    scale = max(VIEWING_DIAGONAL / math.hypot(width, height), NARROWEST_VIEW / min(width, height))
+    scale = max(viewing_scale(width, height), NARROWEST_VIEW / min(width, height))
     return round(width * min(scale, 1)), round(height * min(scale, 1))
 
 
