@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     )
 
     models_dir: Path = user_data_path("evenblur") / "models"
+    score_model: str = defaults.SIGMA_MODEL
     texture_model: str = defaults.TEXTURE_MODEL
     max_blur: PositiveFloat = defaults.MAX_BLUR
     min_sharp_fraction: float = Field(defaults.MIN_SHARP_FRACTION, ge=0, le=1)

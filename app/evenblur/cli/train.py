@@ -144,6 +144,9 @@ def mask(
             exists=True, dir_okay=False, help="A file from `train network`, not the shipped one."
         ),
     ] = None,
+    follow_score: Annotated[
+        bool, Option("--follow-score", help="Make its masks agree with the score.")
+    ] = False,
     seed: Seed = 0,
     into: Into = None,
     credit: Credit = UNSTATED,
@@ -153,7 +156,15 @@ def mask(
     from evenblur.training.mask.train import RULES, train_mask
 
     choices = {"segmenter": segmenter, "descriptors": descriptors, "classifier": classifier}
-    fit = partial(train_mask, folder, **choices, clustering=clustering, network=network, seed=seed)
+    fit = partial(
+        train_mask,
+        folder,
+        **choices,
+        clustering=clustering,
+        network=network,
+        follow_score=follow_score,
+        seed=seed,
+    )
     draft = save("mask", name, fit, into=into, credit=credit, terms=terms)
     print(draft.weights.get(RULES, b"").decode(), end="")
     print_table(["validation", "value"], draft.evaluation.items())
@@ -184,10 +195,12 @@ def network(
     seed: Seed = 0,
 ) -> None:
     """Train the blur network on DIR/images/ and DIR/masks/, for `train mask --network`."""
-    from evenblur.files import write_whole
+    from evenblur.files import check_outputs, write_whole
     from evenblur.training.mask.train_network import train_network
 
-    output.parent.mkdir(parents=True, exist_ok=True)
+    check_outputs(
+        [output], [folder, photos, tissue, *filter(None, [soft, graded, start])], replace=True
+    )
     network = train_network(
         folder,
         photos,

@@ -1,6 +1,8 @@
 """Finding the blurry regions of a picture."""
 
+import math
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import cv2
@@ -8,21 +10,29 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from evenblur import defaults
-from evenblur.arrays import Array, Bytes
+from evenblur.arrays import Bytes
 from evenblur.blur.area import Area
+from evenblur.blur.sigma.assessment import Assessment
+from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.defaults import MaskOutput
+from evenblur.lazy import lazy
 from evenblur.media.frame import Frame
 from evenblur.operations.options import AreaOptions, ModelOptions
+from evenblur.operations.score import BlurLimit
+from evenblur.regions.agreement import agree, local_blurs
 from evenblur.regions.outlines import trace
 from evenblur.regions.painting import paint
+from evenblur.settings import settings
 from evenblur.store.library import Library
 from evenblur.store.mask import Judgement
 
 TINT = (0, 110, 255)  # blue, which tissue seldom is
 TINT_STRENGTH = 0.45
+BLANK_PROBABILITY = 0.25  # the most for a picture that holds no evidence anywhere
+LEAST_PROBABILITY = 0.001
 
 
-class MaskOptions(ModelOptions, AreaOptions):
+class MaskOptions(BlurLimit, ModelOptions, AreaOptions):
     model: str = Field(defaults.MASK_MODEL, description="The mask model.")
     output: MaskOutput = Field(
         "mask",
@@ -34,7 +44,7 @@ class MaskOptions(ModelOptions, AreaOptions):
         defaults.MIN_CONFIDENCE,
         ge=0,
         le=1,
-        description="A region is marked only where its probability of blur is at least this.",
+        description="A pixel is marked only where its probability of blur is at least this.",
     )
 
 
@@ -56,7 +66,7 @@ _EXAMPLE: dict[str, Any] = {
     "width": 720,
     "height": 576,
     "blurry_fraction": 0.38,
-    "model": "default/1",
+    "model": "default/2",
     "regions": [
         {
             "box": [0, 0, 18, 16],
@@ -80,53 +90,93 @@ class Regions(BaseModel):
     regions: list[Region] = Field(description="They cover the field of view without overlap.")
 
 
+@dataclass(frozen=True, eq=False)
+class Mask:
+    """Where a frame is blurry, in each form that is asked for."""
+
+    area: Area
+    judgement: Judgement
+    min_confidence: float
+    model: str
+
+    @lazy
+    def probability(self) -> Bytes:
+        """Of blur, from 0 to 255; 0 outside the field of view."""
+        size = self.area.luma.shape[::-1]
+        return self._within_field(paint(self.judgement.regions, self.judgement.probability, size))
+
+    @lazy
+    def marked(self) -> Bytes:
+        """255 where it is blurry, else 0."""
+        least = math.ceil(255 * self.min_confidence)
+        return self._within_field(cv2.inRange(self.probability, least, 255))
+
+    @lazy
+    def regions(self) -> Regions:
+        (height, width), found = self.area.luma.shape, self.judgement
+        shapes = trace(found.regions.within(self.area.field), (width, height))
+        share = cv2.countNonZero(self.marked) / max(cv2.countNonZero(self.area.field), 1)
+        return Regions(
+            width=width,
+            height=height,
+            blurry_fraction=round(share, 4),
+            model=self.model,
+            regions=[
+                Region(
+                    box=box,
+                    outline=outline,
+                    area=pixels,
+                    probability=(probability := round(found.probability[region], 4)),
+                    blurry=bool(probability >= self.min_confidence),
+                    blur=None if found.blur is None else round(found.blur[region], 2),
+                )
+                for region, box, outline, pixels in shapes
+            ],
+        )
+
+    def _within_field(self, plane: Bytes) -> Bytes:
+        return plane if self.area.whole else np.bitwise_and(plane, self.area.field, out=plane)
+
+
 def mask(frame: Frame, library: Library, options: MaskOptions) -> Frame | Regions:
-    model = library.mask(options.model, options.version)
-    area = library.area_finder(options.area)(frame)
     if options.output == "valid":
+        library.mask(options.model, options.version)
+        area = library.area_finder(options.area)(frame)
         return Frame((area.field & 128) | area.valid)
-    judgement = model.judge(frame, area)
+    found = find_mask(frame, library, options)
+    if options.output == "regions":
+        return found.regions
     if options.output == "probability":
-        return Frame(_plane(frame, area, judgement, judgement.probability))
-    blurry = judgement.probability >= options.min_confidence
-    marked = _plane(frame, area, judgement, blurry)
-    if options.output != "regions":
-        return _PICTURES[options.output](frame, marked)
-    return Regions(
-        width=frame.width,
-        height=frame.height,
-        blurry_fraction=round(cv2.countNonZero(marked) / max(cv2.countNonZero(area.field), 1), 4),
-        model=model.label,
-        regions=_list_regions(frame, area, judgement, blurry),
-    )
+        return Frame(found.probability)
+    return _PICTURES[options.output](frame, found.marked)
+
+
+def find_mask(
+    frame: Frame, library: Library, options: MaskOptions, area: Area | None = None
+) -> Mask:
+    model = library.mask(options.model, options.version)
+    area = area or library.area_finder(options.area)(frame)
+    judgement = model.judge(frame, area)
+    if model.recipe.follows_score:
+        found = library.sigma(settings().score_model).assess(area)
+        judgement = _following(judgement, area, found, options.max_blur)
+    return Mask(area, judgement, options.min_confidence, model.label)
 
 
 def sharp_pixels(frame: Frame, area: Area, library: Library) -> Bytes:
-    """255 in the regions of the field of view that the default model finds sharp."""
-    judgement = library.mask(defaults.MASK_MODEL).judge(frame, area)
-    return _plane(frame, area, judgement, judgement.probability < defaults.MIN_CONFIDENCE)
+    """255 in the parts of the field of view that the default model finds sharp."""
+    return area.field & ~find_mask(frame, library, MaskOptions(), area).marked
 
 
-def _plane(frame: Frame, area: Area, judgement: Judgement, shares: Array) -> Bytes:
-    """Each region's share, from 0 to 1, as a grey level; 0 outside the field of view."""
-    plane = paint(judgement.regions, np.rint(shares * 255.0).astype(np.uint8), frame.rgb)
-    return plane if area.whole else np.bitwise_and(plane, area.field, out=plane)
-
-
-def _list_regions(frame: Frame, area: Area, judgement: Judgement, blurry: Array) -> list[Region]:
-    return [
-        Region(
-            box=box,
-            outline=outline,
-            area=pixels,
-            probability=round(judgement.probability[region], 4),
-            blurry=bool(blurry[region]),
-            blur=None if judgement.blur is None else round(judgement.blur[region], 2),
-        )
-        for region, box, outline, pixels in trace(
-            judgement.regions.within(area.field), (frame.width, frame.height)
-        )
-    ]
+def _following(own: Judgement, area: Area, found: Assessment, max_blur: float) -> Judgement:
+    if found.blur is None and min(area.luma[area.window].shape) >= MIN_SIDE:
+        return replace(own, probability=np.minimum(own.probability, BLANK_PROBABILITY))
+    if found.part_blurs.ndim < 2:  # The picture is too small to score, or the model has no map.
+        return own
+    probability = own.probability.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
+    odds = agree(np.log(probability / (1 - probability)), own.regions, area, found, max_blur)
+    blur = local_blurs(own.regions, area, found) if found.scope > 0.5 else own.blur
+    return Judgement(own.regions, 1 / (1 + np.exp(-odds)), blur)
 
 
 def _overlay(frame: Frame, marked: Bytes) -> Frame:

@@ -12,7 +12,7 @@ from evenblur.blur.sigma.assessment import Assessment
 from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.defaults import MeasureName
 from evenblur.media.frame import Frame
-from evenblur.operations.options import AreaOptions, ModelOptions
+from evenblur.operations.options import AreaOptions, ModelOptions, Options
 from evenblur.operations.verdict import (
     DECIMALS,
     MIN_VALID_FRACTION,
@@ -27,11 +27,14 @@ from evenblur.store.library import Library
 DARK_LEVEL, BRIGHT_LEVEL = 32, 235  # mean grey levels that explain a lack of evidence
 
 
-class ScoreOptions(AreaOptions, ModelOptions):
+class BlurLimit(Options):
     max_blur: PositiveFloat = Field(
         default_factory=lambda: settings().max_blur,
         description=f"The most `blur` that is sharp, in pixels; {defaults.MAX_BLUR} unless set.",
     )
+
+
+class ScoreOptions(BlurLimit, AreaOptions, ModelOptions):
     min_sharp_fraction: float = Field(
         default_factory=lambda: settings().min_sharp_fraction,
         ge=0,
@@ -42,7 +45,10 @@ class ScoreOptions(AreaOptions, ModelOptions):
     measures: tuple[MeasureName, ...] = Field(
         get_args(MeasureName), min_length=1, description="Which to report, separated by commas."
     )
-    model: str = Field(defaults.SIGMA_MODEL, description="The σ model.")
+    model: str = Field(
+        default_factory=lambda: settings().score_model,
+        description="The σ model; `default`, unless a setting names another.",
+    )
 
     @field_validator("measures", mode="before")
     @classmethod

@@ -22,6 +22,7 @@ NETWORK = "network.onnx"
 class MaskRecipe(Pipeline):
     classifier: str
     columns: tuple[str, ...] = Field(description="The descriptor values that the classifier takes.")
+    follows_score: bool = Field(False, description="Whether its masks must agree with the score.")
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Judgement:
     """Regions, and one value for each."""
 
     regions: Segmentation
-    probability: Array  # of blur, in steps of 1/255
+    probability: Array  # of blur
     blur: Array | None  # σ in pixels as viewed, where the model estimates it
 
 
@@ -45,5 +46,4 @@ class MaskModel(Model):
         regions, columns = self.recipe.run(frame, area, self._network)
         probability = self._classifier(table(columns, self.recipe.columns))[:, 1]
         blur = np.exp(columns["network.log_sigma"]) if self._network else None
-        # Rounding here makes the mask exactly the probability picture at a threshold.
-        return Judgement(regions, np.rint(probability.clip(0, 1) * 255.0, dtype=float) / 255, blur)
+        return Judgement(regions, probability.astype(float).clip(0, 1), blur)

@@ -1,6 +1,8 @@
 """A stored σ model."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
@@ -15,9 +17,23 @@ TILES, OVERVIEW = "model.onnx", "overview.onnx"
 LARGE = 3_000_000  # pixels; in a smaller picture, the overview shows what is too wide for a tile
 
 
+class Taste(BaseModel):
+    """What a user's labels add to the logarithm of `blur`."""
+
+    offset: float
+    weights: tuple[float, ...] = Field(description="One for each value of the network's summary.")
+
+    def applied_to(self, found: Assessment) -> Assessment:
+        if found.blur is None or found.summary is None:
+            return found
+        factor = math.exp(self.offset + found.summary @ self.weights)
+        return replace(found, blur=found.blur * factor, part_blurs=found.part_blurs * factor)
+
+
 class SigmaRecipe(BaseModel):
     scenes: int = Field(description="How many simulated pictures it was trained on.")
     epochs: int
+    taste: Taste | None = None
 
 
 class SigmaModel(Model):
@@ -26,6 +42,7 @@ class SigmaModel(Model):
 
     def __init__(self, manifest: Manifest, weights: Mapping[str, bytes]) -> None:
         super().__init__(manifest, weights)
+        self.recipe = SigmaRecipe(**manifest.recipe)
         self._tiles = OnnxModel(weights[TILES])
         self._overview = OnnxModel(weights[OVERVIEW]) if manifest.feature_version > 2 else None
 
@@ -34,4 +51,5 @@ class SigmaModel(Model):
             return Assessment()
         if self._overview is None:
             return assess_tiles(area, estimate_sigma(area, self._tiles.run))
-        return assess(area, estimate_sigma(area, self._tiles.run, LARGE), self._overview.run)
+        found = assess(area, estimate_sigma(area, self._tiles.run, LARGE), self._overview.run)
+        return self.recipe.taste.applied_to(found) if self.recipe.taste else found

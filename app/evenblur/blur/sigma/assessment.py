@@ -14,12 +14,14 @@ from evenblur.blur.sigma.estimate import ONE_FIELD_SIGMA, SigmaEstimate
 from evenblur.blur.sigma.overview import overview_of
 from evenblur.defaults import FIELD_DIAGONAL, Fault
 
-# From batches of an `Overview` and of `tile_facts` to four answers: log σ and log `blur`, both against
+# From batches of an `Overview` and of `tile_facts` to five answers: log σ and log `blur`, both against
 # the field; the probabilities of a scope, of motion and of a blank; those of no fault and of each
-# of `FAULTS`; and maps of the departure from the log of the picture's blur, and of evidence.
+# of `FAULTS`; maps of the departure from the log of the picture's blur, and of evidence; and the
+# values in which the network sums up the picture.
 OverviewNetwork = Callable[[Array, Array, Array, Array], Sequence[Array]]
 
 FAULTS: tuple[Fault, ...] = get_args(Fault)
+STEEPNESS = 6  # log-odds of a retake for each factor of e in `blur`
 MAP_CELLS = 10  # along each side of the field's box
 MIN_EVIDENCE = 0.02  # a cell with less is taken to have none
 # The share of the evidence that is at least as sharp as the picture is said to be: a photo is as
@@ -39,6 +41,7 @@ class Assessment:
     # Each part's `blur`, and its share of the evidence. From an overview, the parts form a map.
     part_blurs: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     part_weights: Floats = field(default_factory=lambda: np.empty(0, np.float32))
+    summary: Array | None = None  # the overview network's description, to which a taste is fitted
 
 
 def field_scale(area: Area) -> float:
@@ -70,7 +73,7 @@ def assess(area: Area, tiles: SigmaEstimate, network: OverviewNetwork) -> Assess
     scale = field_scale(area)
     luma, detail, facts = overview_of(area)
     answers = network(luma[None, None], detail[None], facts[None], tile_facts(tiles, scale)[None])
-    (log_sigma, log_blur), (scope, moved, blank), faults, (departures, evidence), _ = (
+    (log_sigma, log_blur), (scope, moved, blank), faults, (departures, evidence), summary = (
         answer[0].astype(float) for answer in answers
     )
     fault = FAULTS[faults[1:].argmax()] if faults[0] < 0.5 else None
@@ -92,4 +95,5 @@ def assess(area: Area, tiles: SigmaEstimate, network: OverviewNetwork) -> Assess
         scope=scope,
         part_blurs=(blur * np.exp(departures - own)).astype(np.float32),
         part_weights=(weights / weights.sum()).astype(np.float32),
+        summary=summary,
     )

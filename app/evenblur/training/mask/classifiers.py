@@ -23,12 +23,6 @@ from evenblur.training.mask.samples import Samples
 
 BAGS = 10  # as in Quinlan's "Bagging, boosting, and C4.5"
 FEWEST_REGIONS = 10  # of each class
-# Multiplies the logistic log-odds, which moves no outline. Calibrated odds give a hedging map;
-# these give a third less absolute error and, at 0.9, still mark few sharp pixels.
-BOLDNESS = 4
-# What a sharp region weighs in the logistic fit. Labelled sets have blur in every picture, which
-# makes it seem likelier than it is.
-SHARP_WEIGHT = 1.5
 _TREE = {"criterion": "entropy", "min_samples_leaf": 5}
 
 
@@ -57,7 +51,7 @@ def _bagged_networks(seed: int) -> Any:
 
 
 def _logistic(_: int) -> Any:
-    return _scaled(LogisticRegression(class_weight={0: SHARP_WEIGHT, 1: 1}))
+    return _scaled(LogisticRegression())
 
 
 def _scaled(estimator: Any) -> Any:
@@ -83,13 +77,13 @@ def fit(name: str, samples: Samples, columns: Sequence[str], seed: int) -> Any:
             f"The masks give {sharp} sharp and {blurry} blurry regions to learn from. Add pictures "
             f"until there are at least {FEWEST_REGIONS} of each; white is blurry."
         )
+    # Labelled by one of its pixels at random, a region teaches the probability that a pixel has.
+    by_pixel = np.random.default_rng(seed).random(len(samples)) < samples.blurry_share
+    labels = by_pixel if name == "logistic" else samples.blurry
     with warnings.catch_warnings(), parallel_config(backend="threading"):
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is meant
         estimator = CLASSIFIERS[name].make(seed)
-        estimator.fit(samples.columns(columns), samples.blurry.astype(np.int64))
-    if name == "logistic":
-        estimator[-1].coef_ *= BOLDNESS
-        estimator[-1].intercept_ *= BOLDNESS
+        estimator.fit(samples.columns(columns), labels.astype(np.int64))
     return estimator
 
 

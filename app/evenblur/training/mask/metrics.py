@@ -54,15 +54,19 @@ class PictureScore(NamedTuple):
     confusion: Confusion  # at the default `min_confidence`
     sure: Confusion
     error: float  # the mean absolute error of the probability
+    bins: Array  # for each tenth of probability, the blurry share of the picture less the promised
 
 
 def score_picture(probability: Array, sharp: Array, blurry: Array) -> PictureScore:
     """`sharp` and `blurry` are the true areas that were given each `probability`."""
     error = _ratio(probability @ sharp + (1 - probability) @ blurry, sharp.sum() + blurry.sum())
+    tenths = np.minimum(10 * probability, 9).astype(int)
+    surplus = (blurry - probability * (sharp + blurry)) / max(sharp.sum() + blurry.sum(), 1e-9)
     return PictureScore(
         Confusion.of(probability >= defaults.MIN_CONFIDENCE, sharp, blurry),
         Confusion.of(probability >= SURE, sharp, blurry),
         error,
+        np.bincount(tenths, surplus, 10),
     )
 
 
@@ -73,6 +77,7 @@ def summarize(scores: Sequence[PictureScore]) -> dict[str, float]:
         for name in ("f_measure", "accuracy", "precision", "recall", "false_positive_rate")
     }
     figures["mae"] = [score.error for score in scores]
+    figures["calibration_error"] = [abs(np.mean([score.bins for score in scores], axis=0)).sum()]
     figures[f"false_positive_rate_at_{SURE}"] = [score.sure.false_positive_rate for score in scores]
     return {"pictures": len(scores)} | {
         name: round(float(np.mean(values)), 4) for name, values in figures.items()

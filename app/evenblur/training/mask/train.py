@@ -12,7 +12,6 @@ from evenblur import defaults
 from evenblur.errors import DataSetError
 from evenblur.progress import say
 from evenblur.regions.pipeline import Pipeline, check_choice
-from evenblur.store import shelf
 from evenblur.store.library import Library
 from evenblur.store.manifest import Draft
 from evenblur.store.mask import CLASSIFIER, NETWORK, MaskModel, MaskRecipe
@@ -62,6 +61,7 @@ def train_mask(
     classifier: str | None = None,
     clustering: str = "k-means",
     network: Path | None = None,
+    follow_score: bool = False,
     seed: int = 0,
 ) -> Draft:
     """`network` is a file from `train network`; without it, the default model's is taken."""
@@ -78,7 +78,11 @@ def train_mask(
     )
     pairs, weights, run_network = find_pairs(folder), {}, None
     if "network" in chosen.families:
-        weights[NETWORK] = network.read_bytes() if network else _default_network()
+        weights[NETWORK] = (
+            network.read_bytes()
+            if network
+            else Library().weights("mask", defaults.MASK_MODEL)[NETWORK]
+        )
         run_network = OnnxModel(weights[NETWORK]).run
         pairs = _unseen(pairs, weights[NETWORK])
     held_out = _hold_out(pairs, seed)
@@ -97,7 +101,12 @@ def train_mask(
     if classifier == "tree":
         weights[RULES] = rules(estimator, columns).encode()
     return Draft(
-        recipe=MaskRecipe(**pipeline.model_dump(), classifier=classifier, columns=columns),
+        recipe=MaskRecipe(
+            **pipeline.model_dump(),
+            classifier=classifier,
+            columns=columns,
+            follows_score=follow_score,
+        ),
         feature_version=MaskModel.FEATURE_VERSION,
         images=len(pairs),
         classes=("sharp", "blurry"),
@@ -121,11 +130,6 @@ def _hold_out(pairs: Sequence[Pair], seed: int) -> list[int]:
         raise DataSetError("Validation needs at least two pictures, in different groups if any.")
     splitter = GroupShuffleSplit(1, test_size=VALIDATION_SHARE, random_state=seed)
     return next(splitter.split(groups, groups=groups))[1].tolist()
-
-
-def _default_network() -> bytes:
-    entry = Library().entry("mask", defaults.MASK_MODEL)
-    return shelf.read(entry, entry.active)[1][NETWORK]
 
 
 def _unseen(pairs: list[Pair], network: bytes) -> list[Pair]:

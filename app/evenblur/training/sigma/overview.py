@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from evenblur.blur.curvature import DIRECTIONS
-from evenblur.blur.sigma.assessment import FAULTS, tile_facts
+from evenblur.blur.sigma.assessment import FAULTS, STEEPNESS, tile_facts
 from evenblur.blur.sigma.estimate import estimate_tiles
 from evenblur.blur.sigma.overview import DETAIL_CHANNELS, FACTS, OCTAVES
 from evenblur.defaults import MAX_BLUR
@@ -24,7 +24,6 @@ RATE, ENCODER_RATE = 2.5e-3, 5e-4
 WIDTH, SUMMARY = 64, 128  # channels of the map's features, and values that describe a picture
 LEAST_DEVIATION = 16  # grey levels; a fainter picture's contrast is not raised in full
 LEAST_BLUR = 0.3  # against the field; the overview is too small to show less
-STEEPNESS = 6  # log-odds of a retake for each factor of e in blur
 FACT_MEANS = (110, 35, 0, 0, 0.06, -0.06, 2, 2)
 FACT_SPREADS = (50, 20, 0.6, 0.6, 0.08, 0.05, 0.7, 0.7)
 

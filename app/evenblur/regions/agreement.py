@@ -1,0 +1,57 @@
+"""Making a mask agree with the score, which it may refine but not overrule."""
+
+import math
+
+import cv2
+import numpy as np
+
+from evenblur.arrays import Array, Floats
+from evenblur.blur.area import Area
+from evenblur.blur.sigma.assessment import STEEPNESS, Assessment
+from evenblur.regions.segmentation import Segmentation
+
+# In a scope's frame the score decides, and a region's own log-odds, less their mean over the
+# field, count this much. In a photo they decide, because people's masks taught them.
+REFINEMENT = 0.5
+# How far the marked share of the evidence may lie from what `sharp_fraction` leaves.
+PHOTO_LEEWAY, SCOPE_LEEWAY = 0.4, 0.15
+MARGIN = 0.3  # log-odds by which a region that had to change sides clears the line
+
+
+def local_blurs(regions: Segmentation, area: Area, found: Assessment) -> Array:
+    """The score's `blur` in each region."""
+    return np.exp(regions.means(_spread(np.log(found.part_blurs), regions, area)))
+
+
+def agree(
+    odds: Array, regions: Segmentation, area: Area, found: Assessment, max_blur: float
+) -> Array:
+    """The regions' log-odds of blur, given their own and a map of the score's."""
+    sizes = regions.areas
+    if area.layout is not None:
+        sizes = sizes * (255.001 - regions.means(cv2.resize(area.layout.hidden, regions.size)))
+    of_score = STEEPNESS * np.log(local_blurs(regions, area, found) / max_blur)
+    refined = of_score + REFINEMENT * (odds - np.average(odds, weights=sizes))
+    odds = odds + found.scope * (refined - odds)
+
+    evidence = sizes * (regions.means(_spread(found.part_weights, regions, area)) + 1e-9)
+    blurry_share = found.part_weights[found.part_blurs > max_blur].sum()
+    leeway = PHOTO_LEEWAY + found.scope * (SCOPE_LEEWAY - PHOTO_LEEWAY)
+
+    def line(marked_share: float) -> float:
+        """The log-odds above which so much of the evidence lies."""
+        if not 0 < marked_share < 1:
+            return math.copysign(math.inf, 0.5 - marked_share)
+        return np.quantile(odds, 1 - marked_share, weights=evidence, method="inverted_cdf")
+
+    lowest, highest = line(blurry_share + leeway) + MARGIN, line(blurry_share - leeway) - MARGIN
+    return odds - min(max(0, lowest), highest)
+
+
+def _spread(cells: Floats, regions: Segmentation, area: Area) -> Floats:
+    """A map of the field's box, as a plane of the size of the regions' picture."""
+    left, top, right, bottom = area.layout.box if area.layout else (0, 0, 1, 1)
+    corner = np.multiply((left, top), regions.size)
+    zoom = np.multiply((right - left, bottom - top), regions.size) / cells.shape[::-1]
+    matrix = np.column_stack([np.diag(zoom), corner + (zoom - 1) / 2])
+    return cv2.warpAffine(cells, matrix, regions.size, borderMode=cv2.BORDER_REPLICATE)
