@@ -13,7 +13,7 @@ NARROWEST_VIEW = 64  # pixels; a strip is not shrunk to less than this across
 
 
 def viewing_scale(width: int, height: int) -> float:
-    """What turns a photo's σ into `blur`: a large one is judged at the size at which it is viewed."""
+    """What turns a photo's σ into `blur`: a large one is judged at its viewing size."""
     return min(1.0, VIEWING_DIAGONAL / math.hypot(width, height))
 
 

@@ -50,3 +50,13 @@ UNSTATED = "not stated"
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set, so that the rest take the operation's defaults."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+Labels = Annotated[
+    Path,
+    Argument(
+        exists=True,
+        help="DIR/{sharp,blurry}/[<group>/], or a CSV with the columns file, label (keep or "
+        "retake), and optionally frame and group.",
+    ),
+]

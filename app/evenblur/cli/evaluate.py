@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, astuple
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Exit, Option
@@ -14,6 +13,7 @@ from evenblur.cli.arguments import (
     AsJson,
     Figures,
     Folder,
+    Labels,
     MaskModel,
     Overwrite,
     Region,
@@ -22,8 +22,7 @@ from evenblur.cli.arguments import (
     Version,
     given,
 )
-from evenblur.cli.output import each_file, print_table
-from evenblur.errors import EvenblurError
+from evenblur.cli.output import print_table
 from evenblur.progress import say
 
 TEXTURE_FIGURES = ("accuracy.png", "confusion.png")
@@ -31,34 +30,24 @@ MASK_FIGURES = ("added-blur.png", "confusion.png", "examples.png")
 
 
 def score(
-    folder: Folder,
+    labels: Labels,
     max_blur: Annotated[float | None, Option(help="The threshold to compare with.")] = None,
     area: AreaOption = defaults.AREA,
     model: SigmaModel = defaults.SIGMA_MODEL,
     version: Version = None,
     as_json: AsJson = False,
 ) -> None:
-    """Suggest max_blur for DIR/{sharp,blurry}/[<group>/]<image>, with cross-validated errors."""
-    from evenblur.files import open_path
-    from evenblur.operations.score import ScoreOptions, observe
+    """Suggest max_blur for pictures that you would keep or retake, with cross-validated errors."""
+    from evenblur.operations.score import ScoreOptions
     from evenblur.store.library import Library
-    from evenblur.training.sigma.threshold import sorted_pictures, suggest
+    from evenblur.training.verdict.labels import assess_labels, find_labels
+    from evenblur.training.verdict.threshold import suggest
 
-    chosen = given(max_blur=max_blur, area=area, model=model, version=version)
-    options, library = ScoreOptions(measures=("sigma",), **chosen), Library()
-    library.sigma(model, version)
-
-    def blur_of(path: Path) -> float | None:
-        with open_path(path) as media:
-            return observe(media.frame(0), library, options).blur
-
-    results = list(each_file(sorted_pictures(folder), blur_of, "Scoring"))
-    scored = [
-        (path.relative_to(folder), blur)
-        for path, blur in results
-        if not isinstance(blur, EvenblurError)
-    ]
-    found = suggest(scored, options.max_blur)
+    options = ScoreOptions(**given(max_blur=max_blur, area=area, model=model, version=version))
+    library = Library()
+    sigma_model = library.sigma(options.model, options.version)
+    labelled = assess_labels(find_labels(labels), sigma_model, library.area_finder(options.area))
+    found = suggest(labelled, options.max_blur)
     if as_json:
         print(json.dumps(asdict(found)))
     else:
@@ -72,9 +61,9 @@ def score(
         say(
             f"{found.sharp} sharp, {found.blurry} blurry and {found.undetermined} undetermined. "
             "The suggestion's error rates are cross-validated.\n"
-            f"To use it: EVENBLUR_MAX_BLUR={found.suggested_max_blur}"
+            f"{found.advice}"
         )
-    if len(scored) < len(results):
+    if labelled.unreadable:
         raise Exit(1)
 
 

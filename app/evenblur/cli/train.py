@@ -13,6 +13,7 @@ from evenblur.cli.arguments import (
     Credit,
     Folder,
     Into,
+    Labels,
     Name,
     Output,
     Seed,
@@ -24,6 +25,7 @@ from evenblur.cli.output import print_table
 from evenblur.defaults import (
     DescriptorName,
 )
+from evenblur.progress import say
 
 NO_PROFILE = "none"
 NETWORK_STEPS = 20_000
@@ -82,6 +84,29 @@ def sigma(
     make = partial(train_sigma, Sources.read(folder, tissue, graded), Library(), recipe, seed)
     draft = save("sigma", name, make, into=into, credit=credit, terms=terms)
     print_table(["held out", "value"], draft.evaluation.items())
+
+
+def verdict(
+    labels: Labels,
+    name: Name,
+    into: Into = None,
+    credit: Credit = UNSTATED,
+    terms: Terms = UNSTATED,
+) -> None:
+    """Fit the verdict to your scopes and taste, from 40 or more pictures to keep or retake."""
+    from evenblur.store.library import Library
+    from evenblur.training.verdict.threshold import MIN_GAIN, Errors
+    from evenblur.training.verdict.train import train_verdict
+
+    make = partial(train_verdict, labels, Library())
+    rates = save("sigma", name, make, into=into, credit=credit, terms=terms).evaluation
+    header = ["model", "keeps refused", "retakes passed"]
+    print_table(header, ([when, *errors.values()] for when, errors in rates.items()))
+    say("The rates after are cross-validated by group.")
+    if Errors(**rates["after"]).mean > Errors(**rates["before"]).mean - MIN_GAIN:
+        say("It gains nothing over the default model. Keep that, or label more pictures.")
+    else:
+        say(f"To use it: EVENBLUR_SCORE_MODEL={name}")
 
 
 def texture(

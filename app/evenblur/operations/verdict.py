@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from evenblur.defaults import Fault, MeasureName
 
 Verdict = Literal["sharp", "blurry", "undetermined"]
-Reason = Literal[Literal["defocus", "motion", "partly-blurry", "flat", "too-small"], Fault]
+Reason = Literal["defocus", "motion", "partly-blurry", Fault, "flat", "too-small"]
 
 BLUR_REASONS = ("defocus", "motion", "partly-blurry")  # those that depend on the thresholds
 MIN_VALID_FRACTION = 0.5

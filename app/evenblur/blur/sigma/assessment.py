@@ -14,10 +14,12 @@ from evenblur.blur.sigma.estimate import ONE_FIELD_SIGMA, SigmaEstimate
 from evenblur.blur.sigma.overview import overview_of
 from evenblur.defaults import FIELD_DIAGONAL, Fault
 
-# From batches of an `Overview` and of `tile_facts` to five answers: log σ and log `blur`, both against
-# the field; the probabilities of a scope, of motion and of a blank; those of no fault and of each
-# of `FAULTS`; maps of the departure from the log of the picture's blur, and of evidence; and the
-# values in which the network sums up the picture.
+# From batches of an `Overview` and of `tile_facts` to five answers:
+# - log σ and log `blur`, both against the field;
+# - the probabilities of a scope, of motion and of a blank;
+# - those of no fault, and of each of `FAULTS`;
+# - maps of the departure from the picture's log `blur`, and of evidence;
+# - the values in which the network sums up the picture.
 OverviewNetwork = Callable[[Array, Array, Array, Array], Sequence[Array]]
 
 FAULTS: tuple[Fault, ...] = get_args(Fault)

@@ -70,7 +70,7 @@ def _shown(area: Area) -> Bytes | None:
 
 
 def _echoes(large: Bytes, shown: Bytes | None) -> tuple[float, float, float, float]:
-    """The cepstrum's peak and trough, and their lags: a double image has one, a streak the other."""
+    """The cepstrum's peak (a double image) and trough (a streak), and their lags."""
     start = SIDE - ECHO_SIDE // 2
     edges = cv2.Laplacian(large[start:-start, start:-start], cv2.CV_32F)
     if shown is not None:

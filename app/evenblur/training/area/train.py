@@ -80,7 +80,7 @@ def _validate(network: OnnxModel, examples: Sequence[ScreenExample]) -> dict[str
     figures = {
         "median_field_iou": np.median(overlaps),
         "fields_under_0.9_iou": np.mean(np.array(overlaps) < 0.9),
-        "text_found": np.mean(texts or [1]),
-        "whole_pictures_kept": np.mean(wholes or [1]),
+        "text_found": np.mean(texts or [True]),
+        "whole_pictures_kept": np.mean(wholes or [True]),
     }
     return {name: round(float(value), 4) for name, value in figures.items()}

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from evenblur.arrays import Array
 from evenblur.process import keep_freed_memory
 from evenblur.progress import say, track
 from evenblur.settings import settings
@@ -96,7 +96,7 @@ def _as_matrix(weights: Tensor) -> Tensor:
     return weights.movedim(1, -1).view(len(weights), -1)
 
 
-def stacked(arrays: Sequence[Array | float]) -> Tensor:
+def stacked(arrays: Sequence[ArrayLike]) -> Tensor:
     return torch.from_numpy(np.stack(arrays))
 
 

@@ -76,4 +76,4 @@ def _validate_verdicts(
     keeps = [is_kept(frame) for frame in frames if frame.grade and frame.grade <= 2]
     retakes = [not is_kept(frame) for frame in frames if frame.grade and frame.grade >= 3]
     rates = {"good_frames_kept": keeps, "bad_frames_refused": retakes}
-    return {name: np.mean(right) for name, right in rates.items() if right}
+    return {name: float(np.mean(right)) for name, right in rates.items() if right}

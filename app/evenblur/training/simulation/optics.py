@@ -139,7 +139,7 @@ def smoke(pixels: Floats, density: float, chance: Chance) -> Floats:
 
 
 def fluid(pixels: Floats, cover: float, chance: Chance) -> Floats:
-    """Water, foam or murk over the share `cover` of the lens. Its bubbles and debris may be crisp."""
+    """Water, foam or murk over the share `cover` of the lens. Its bubbles may be crisp."""
     shape, side = pixels.shape, max(pixels.shape)
     edge = chance.smooth_noise(shape, side / chance.uniform(1, 3))
     opacity = (0.5 + 4 * (float(np.quantile(edge[::8, ::8], cover)) + 0.1 - edge)).clip(0, 1)
@@ -175,7 +175,7 @@ def wall(pixels: Floats, chance: Chance) -> Floats:
     return glow
 
 
-def dust(pixels: Floats, chance: Chance) -> Floats:
+def dust(pixels: Array, chance: Chance) -> Array:
     """Specks on the sensor or the eyepiece, which are crisp whatever the focus."""
     specks = np.zeros(pixels.shape, np.uint8)
     size = chance.scale(1, 4)
@@ -185,7 +185,7 @@ def dust(pixels: Floats, chance: Chance) -> Floats:
     return pixels * (1 - gaussian_blur(specks, chance.pick([0, 0.7])) / np.float32(270))
 
 
-def honeycomb(pixels: Floats, pitch: float, chance: Chance) -> Floats:
+def honeycomb(pixels: Array, pitch: float, chance: Chance) -> Array:
     """The pattern of a fibre bundle whose cores are `pitch` pixels apart."""
     rows, columns = (np.arange(side, dtype=np.float32) for side in pixels.shape)
     start, frequency = chance.pick([0, chance.uniform(0, 1)]), 4 * math.pi / math.sqrt(3) / pitch

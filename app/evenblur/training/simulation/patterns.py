@@ -108,7 +108,9 @@ def colour_bars(shape: Shape, chance: Chance) -> Bytes:
         canvas[round(top * shape[0]) :] = levels[columns]
     if chance.happens(0.3):
         (line,) = lettering([words(9, chance)], max(shape[0] // 14, 7), chance)
-        stamp(canvas, line, chance.point([side * 0.7 for side in shape]), chance.pick([0, 255]))
+        stamp(
+            canvas, line, chance.point([int(side * 0.7) for side in shape]), chance.pick([0, 255])
+        )
     return canvas
 
 

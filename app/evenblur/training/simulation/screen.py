@@ -27,7 +27,7 @@ class Field:
 
     @property
     def shape(self) -> Shape:
-        return self.opacity[self.window].shape[:2]  # type: ignore[return-value]
+        return self.opacity[self.window].shape[:2]
 
     @classmethod
     def whole(cls, shape: Shape) -> Self:
@@ -44,7 +44,7 @@ class Field:
         opacity = np.zeros(shape, np.uint8)
         used = chance.pick([(1, 1, 0, 0), (0, 0, 1, 1), (1, 1, 1, 1), chance.integers(0, 2, 4)])
         shares = chance.scale(0.006, 0.2) * chance.pick([np.ones(4), chance.uniform(0.2, 1.6, 4)])
-        top, bottom, left, right = np.int32(shares * used * np.repeat(shape, 2)).tolist()
+        top, bottom, left, right = (shares * used * np.repeat(shape, 2)).astype(int).tolist()
         opacity[top : shape[0] - bottom, left : shape[1] - right] = 255
         return cls.of(opacity)
 

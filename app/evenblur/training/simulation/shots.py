@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from evenblur.arrays import Bytes, Floats
+from evenblur.arrays import Array, Bytes, Floats
 from evenblur.defaults import FIELD_DIAGONAL, Fault
 from evenblur.training.simulation import camera, content, defects, optics, patterns, tissue
 from evenblur.training.simulation.chance import Chance, Shape
@@ -187,7 +187,8 @@ def _card(shape: Shape, chance: Chance) -> Shot:
 
 def _through_lens(sources: Sources, seen: Content, field: Field, chance: Chance) -> Shot:
     """The shot as it reaches the sensor, with σ in the sensor's pixels and no screen yet."""
-    pixels, shape = seen.pixels, seen.pixels.shape
+    pixels: Array = seen.pixels
+    shape = seen.pixels.shape
     has_scene = not math.isnan(seen.sigma)
     if seen.scope and has_scene and chance.happens(0.5):
         pixels = pixels + tissue.glints(shape, chance) * (chance.uniform(0.5, 1.2) - pixels / 512)

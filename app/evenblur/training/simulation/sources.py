@@ -1,6 +1,5 @@
 """The real pictures that simulated ones are made from: sharp photos, tissue and graded frames."""
 
-import csv
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +18,7 @@ from evenblur.defaults import FIELD_DIAGONAL, MAX_BLUR, Fault
 from evenblur.errors import DataSetError
 from evenblur.files import find_pictures, read_frame
 from evenblur.parallel import parallel_map
+from evenblur.training.csv_table import TableRow, read_table
 from evenblur.training.simulation.defects import gaussian_blur
 
 MAX_PHOTOS = 1000  # every worker holds them all
@@ -84,18 +84,17 @@ class Sources:
         """`graded` is a CSV with `file`, `group`, `grade` and `cause`."""
         frames = list(parallel_map(_read_tissue, find_pictures(tissue))) if tissue else []
         if graded:
-            rows = csv.DictReader(graded.read_text(encoding="utf-8-sig").splitlines())
-            frames += parallel_map(lambda row: _read_graded(graded.parent, row), rows)
+            frames += parallel_map(_read_graded, read_table(graded, ("file", "group", "grade")))
         return cls(_read_photos(sharp), frames, list(_grains(frames)))
 
-    def split(self, share: float) -> tuple[Self, Self]:
+    def split(self, share: float) -> tuple["Sources", "Sources"]:
         """Those to learn from, and `share` of the photos and of the frames' groups to hold out."""
         held = {
             *_every_few(sorted({photo.group for photo in self.photos}), share),
             *_every_few(sorted({frame.group for frame in self.frames if frame.grade}), share),
         }
 
-        def part(*, held_out: bool) -> Self:
+        def part(*, held_out: bool) -> "Sources":
             photos = [each for each in self.photos if (each.group in held) == held_out]
             frames = [each for each in self.frames if (each.group in held) == held_out]
             return replace(self, photos=photos, frames=frames, grains=list(_grains(frames)))
@@ -150,16 +149,14 @@ def _read_tissue(path: Path) -> ScopeFrame:
     return ScopeFrame(luma, np.full_like(luma, 255), luma, TISSUE_SIGMA, "tissue")
 
 
-def _read_graded(folder: Path, row: dict[str, str]) -> ScopeFrame:
+def _read_graded(row: TableRow) -> ScopeFrame:
     """A frame's field of view, if someone has outlined it, is `fields/<its name>.png`."""
     try:
-        file, group, grade, cause = row["file"], row["group"], float(row["grade"]), row["cause"]
-    except (KeyError, TypeError, ValueError) as error:
-        raise DataSetError(
-            "Each row of the grades needs a file, a group, a grade from 1 to 4 and a cause."
-        ) from error
-    luma = read_frame(folder / file, int(row.get("frame") or 0)).luma
-    outline = folder / "fields" / f"{Path(file).stem}.png"
+        grade = float(row["grade"].replace(",", "."))
+    except ValueError as error:
+        raise row.error(f"{row['grade']!r} is not a grade from 1 to 4.") from error
+    luma = read_frame(row.file, row.frame or 0).luma
+    outline = row.table.parent / "fields" / f"{row.file.stem}.png"
     outlined = read_frame(outline).luma if outline.exists() else None
     lit = cv2.inRange(cv2.blur(luma, (9, 9)), BORDER_LEVEL, 255) if outlined is None else outlined
     left, top, width, height = cv2.boundingRect(lit if lit.any() else ~lit)
@@ -170,7 +167,9 @@ def _read_graded(folder: Path, row: dict[str, str]) -> ScopeFrame:
             break
     blur = math.exp(np.interp(grade, list(GRADE_BLURS), np.log(list(GRADE_BLURS.values()))))
     sigma = blur * math.hypot(width, height) / FIELD_DIAGONAL
-    return ScopeFrame(luma, outlined, luma[inner].copy(), sigma, group, grade, cause)
+    return ScopeFrame(
+        luma, outlined, luma[inner].copy(), sigma, row["group"], grade, row["cause"].lower()
+    )
 
 
 def _grains(frames: Iterable[ScopeFrame]) -> Iterable[Array]:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from evenblur.arrays import Bytes, Floats
+from evenblur.arrays import Array, Bytes, Floats
 from evenblur.training.simulation.chance import Chance, Shape
 from evenblur.training.simulation.defects import gaussian_blur
 
@@ -39,7 +39,7 @@ def shading(shape: Shape, chance: Chance) -> Floats:
     return np.exp(chance.uniform(0.03, 0.3) * chance.smooth_noise(shape, period))
 
 
-def vessels(shape: Shape, chance: Chance) -> Floats:
+def vessels(shape: Shape, chance: Chance) -> Array:
     """The share of light that a net of winding vessels leaves."""
     side = math.sqrt(shape[0] * shape[1])
     plane = np.zeros(shape, np.uint8)

@@ -1,0 +1,1 @@
+"""Fitting the verdict to pictures that a user has labelled keep or retake."""

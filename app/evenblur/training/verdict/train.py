@@ -1,0 +1,73 @@
+"""Fitting a `Taste`: a linear correction to `blur`, on the overview network's summary."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from evenblur import defaults
+from evenblur.arrays import Array, Flags
+from evenblur.errors import DataSetError
+from evenblur.store.library import Library
+from evenblur.store.manifest import Draft
+from evenblur.store.sigma import SigmaModel, Taste
+from evenblur.training.verdict.labels import Labelled, assess_labels, find_labels
+from evenblur.training.verdict.threshold import Errors
+
+MIN_PICTURES = 10
+# How far a unit of the summary may move the log-odds, against `BLUR_FREEDOM` for a unit of log
+# blur. Validation picks one; at 0 the labels only move the line between keep and retake.
+FREEDOMS = (0, 0.5, 1.5, 4)
+BLUR_FREEDOM = 8
+LEAST_SLOPE = 1  # log-odds for a factor of e in blur; more blur must never make a picture better
+
+
+def train_verdict(labels: Path, library: Library) -> Draft:
+    """The newest default model with a taste, which puts the user's line at the default limit."""
+    version = library.entry("sigma", defaults.SIGMA_MODEL).versions[-1]
+    base = library.sigma(defaults.SIGMA_MODEL, version)
+    labelled = assess_labels(find_labels(labels), base, library.area_finder())
+    retake, spoiled = labelled.retake, np.array([bool(each.fault) for each in labelled.found])
+    if len(retake) < MIN_PICTURES:
+        raise DataSetError(f"Label at least {MIN_PICTURES} pictures; 40 or more work better.")
+    excess = np.log(labelled.blurs / defaults.MAX_BLUR)
+    summaries = np.array([each.summary for each in labelled.found])
+    validated = {each: _cross_validate(labelled, excess, summaries, each) for each in FREEDOMS}
+    balance = np.where(retake, 1 - retake.mean(), retake.mean())
+    freedom = min(
+        FREEDOMS, key=lambda each: log_loss(retake, validated[each], sample_weight=balance)
+    )
+    taste, _ = _fit(excess, summaries, retake, freedom)
+    errors = {"before": excess > 0, "after": validated[freedom] > 0.5}
+    return Draft(
+        recipe=base.recipe.model_copy(update={"taste": taste}),
+        feature_version=SigmaModel.FEATURE_VERSION,
+        images=len(retake),
+        weights=library.weights("sigma", defaults.SIGMA_MODEL),
+        evaluation={name: vars(Errors.of(high | spoiled, retake)) for name, high in errors.items()},
+    )
+
+
+def _cross_validate(labelled: Labelled, excess: Array, summaries: Array, freedom: float) -> Array:
+    """Each picture's probability of a retake, from a fit to the other groups."""
+    odds = excess.copy()
+    for rest, held in labelled.folds():
+        if 0 < labelled.retake[rest].mean() < 1:
+            taste, slope = _fit(excess[rest], summaries[rest], labelled.retake[rest], freedom)
+            odds[held] = slope * (excess[held] + taste.offset + summaries[held] @ taste.weights)
+    return (1 + np.tanh(odds / 2)) / 2
+
+
+def _fit(excess: Array, summaries: Array, retake: Flags, freedom: float) -> tuple[Taste, float]:
+    """The taste, and the log-odds of a retake for each factor of e in the blur that it gives."""
+    centre = summaries.mean(axis=0)
+    gain = freedom / math.sqrt(summaries.var(axis=0).sum() + 1e-9)
+    features = np.column_stack([BLUR_FREEDOM * excess, gain * (summaries - centre)])
+    fitted = LogisticRegression(class_weight="balanced", max_iter=500).fit(features, retake)
+    found = BLUR_FREEDOM * fitted.coef_[0, 0]
+    slope = max(found, LEAST_SLOPE)
+    weights = gain * fitted.coef_[0, 1:] / slope
+    offset = (fitted.intercept_[0] + (found - slope) * excess.mean()) / slope - centre @ weights
+    return Taste(offset=offset, weights=weights.tolist()), slope
