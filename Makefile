@@ -42,4 +42,11 @@ $(VENV)/.dev: requirements-dev.txt $(VENV)/.runtime
 	$(BIN)/python -m pip install -q -r requirements-dev.txt
 	touch $@
 
+# PyTorch is large, so only training the networks, and testing that, install it.
+.PHONY: network
+network: $(VENV)/.network
+$(VENV)/.network: requirements-network.txt $(VENV)/.dev
+	$(BIN)/python -m pip install -q -r requirements-network.txt -c requirements.txt
+	touch $@
+
 include models.mk

@@ -14,14 +14,13 @@ ENCODER_TERMS := The encoder: Apache-2.0, pretrained on ImageNet-1k
 
 models: area-model sigma-model profiles texture-models mask-models
 
-area-model: $(VENV)/.dev
+area-model: $(VENV)/.network
 	$(EVENBLUR) train area $(SCENES) --scenes 30000 --epochs 5 --name default --into models \
 	  --credit '$(SCENES_CREDIT)' --terms '$(SCENES_TERMS)'
 
-sigma-model: $(VENV)/.runtime
-	$(EVENBLUR) train sigma data/sharp --scenes 200000 --epochs 24 --name default --into models \
-	  --credit 'CID22 photos (Cloudinary); laryngoscopy frames of Laves, Bicker, Kahrs and Ortmaier (2018)' \
-	  --terms 'CID22: CC BY-SA 4.0. Laryngoscopy frames: CC BY 4.0.'
+sigma-model: $(VENV)/.network
+	$(EVENBLUR) train sigma $(SCENES) --scenes 70000 --epochs 20 --name default --into models \
+	  --credit '$(SCENES_CREDIT); $(ENCODER)' --terms '$(SCENES_TERMS). $(ENCODER_TERMS)'
 
 sigma_profile = $(EVENBLUR) calibrate data/sharp/photos --name $(1) --measure sigma \
   --threshold $(2) --into models --credit 'CID22: Cloudinary' \
@@ -29,10 +28,12 @@ sigma_profile = $(EVENBLUR) calibrate data/sharp/photos --name $(1) --measure si
 classic_profile = $(EVENBLUR) calibrate $(KTH) --name $(1)-$(2) --measure $(1) --quantile $(3) \
   --blur-up-to 4 --into models --credit 'KTH-TIPS: Fritz, Hayman, Caputo and Eklundh, 2004' $(KTH_TERMS)
 
-profiles: $(VENV)/.runtime
+sigma-profiles: $(VENV)/.runtime
 	$(call sigma_profile,light,1.5)
 	$(call sigma_profile,medium,2.5)
 	$(call sigma_profile,strong,4)
+
+profiles: sigma-profiles
 	$(call classic_profile,marziliano,light,0.3)
 	$(call classic_profile,marziliano,medium,0.7)
 	$(call classic_profile,marziliano,strong,0.85)
@@ -64,17 +65,19 @@ mask_model = $(EVENBLUR) train mask data/masks/train --name $(1) --into models
 CUHK := CUHK blur detection data set (Shi, Xu and Jia, CVPR 2014)
 CUHK_CREDIT := --credit '$(CUHK)' --terms 'None stated; distributed for study'
 
-.PHONY: mask-network mask-models papers-regions
-mask-network: $(VENV)/.dev
+.PHONY: mask-network default-mask mask-models papers-regions
+mask-network: $(VENV)/.network
 	$(EVENBLUR) train network data/masks/train --photos data/sharp/photos \
 	  --soft labels/cid22-soft.txt --tissue data/sharp/vocal-folds --stress 'motion*' \
 	  --graded data/scopes/train/grades.csv --everyday data/everyday \
 	  --start models/mask/default/1/network.onnx --steps 5000 -o build/network.onnx
 
-mask-models: mask-network
-	$(call mask_model,default) --network build/network.onnx \
-	  --credit '$(CUHK); CID22 (Cloudinary); vocal folds (Laves, Bicker, Kahrs and Ortmaier, 2018); encoder timm/mobilenetv4_conv_small.e2400_r224_in1k' \
-	  --terms 'CUHK: none stated, distributed for study; CID22: CC BY-SA 4.0; vocal folds: CC BY 4.0; encoder: Apache-2.0, pretrained on ImageNet-1k'
+default-mask: $(VENV)/.runtime
+	$(call mask_model,default) --network build/network.onnx --follow-score \
+	  --credit '$(CUHK); Blur Dataset (Kwentar); $(SCENES_CREDIT); $(ENCODER)' \
+	  --terms 'CUHK and the Blur Dataset: none stated. $(SCENES_TERMS). $(ENCODER_TERMS)'
+
+mask-models: mask-network default-mask
 	$(call mask_model,watershed) --segmenter watershed $(CUHK_CREDIT)
 	$(call mask_model,pyramid) --segmenter pyramid $(CUHK_CREDIT)
 

@@ -13,8 +13,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from evenblur.blur.scaling import viewing_scale
 from evenblur.files import find_pictures, read_frame
-from evenblur.operations.verdict import viewing_scale
 from evenblur.parallel import parallel_map
 from evenblur.training.simulation.defects import add_noise, gaussian_blur
 

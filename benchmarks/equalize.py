@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from benchmarks.pictures import DATA, endoscopy, mosaic
-from evenblur.blur.area import Area, find_area
+from evenblur.blur.area import Area
 from evenblur.blur.equalizer import equalize_frame
 from evenblur.blur.equalizer.search import Target
 from evenblur.blur.measures import FALL_WITH_BLUR, MEASURES, measure
@@ -19,6 +19,7 @@ from evenblur.operations.equalize import EqualizeOptions, equalize, gauge_for
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
 from evenblur.training.simulation.defects import gaussian_blur
+from tests.areas import find_area
 
 SETS = {"endoscopy/frames": 2, "masks/test-defocus/images": 2, "textures/kth-tips/test": 8}  # every
 PROFILES = ("light", "medium", "strong")
@@ -57,7 +58,7 @@ def outcome(frame: Frame, name: str, library: Library) -> list[float] | None:
         return gauge(area)
 
     target, options = Target("sigma", profile.threshold, "exact"), EqualizeOptions(profile=name)
-    result = equalize_frame(frame, target, counted, profile.area)
+    result = equalize_frame(frame, target, counted, library.area_finder(profile.area))
     if result.status == "already-blurrier":
         return None
     stays = equalize(result.frame, library, options).status != "equalized"

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from evenblur.training.network.sources import find_photos, split
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area import find_area
 from evenblur.files import find_pictures, read_frame
 from evenblur.media.frame import Frame
 from evenblur.operations.mask import MaskOptions, mask
 from evenblur.operations.score import ScoreOptions, score
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
+from evenblur.training.mask.sources import find_photos, split
 from evenblur.training.simulation.defects import compress_jpeg, gaussian_blur
+from tests.areas import find_area
 
 DATA = Path("data")
 SIZES = ((64, 64), (640, 480), (1920, 1080), (4000, 3000), (8660, 5774), (20000, 100))
@@ -65,6 +65,9 @@ def whole_scenes() -> None:
     _, held_out = split(find_photos(DATA / "sharp/photos", Path("labels/cid22-soft.txt")))
     shares = [marked(read_frame(path).rgb).mean() for path in held_out]
     print(f"sharp/photos, {len(held_out)} held out: {np.mean(shares):.1%} marked")
+    _, held_out = split(find_photos(DATA / "everyday", None))
+    shares = [marked(read_frame(path).rgb).mean() for path in held_out]
+    print(f"everyday, {len(held_out)} held out: {np.mean(shares):.1%} marked")
     shares = [marked(scene).mean() for scene in read("scores/shake/shaken")]
     print(f"scores/shake/shaken: {np.mean(shares):.1%} marked")
 

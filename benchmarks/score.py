@@ -16,7 +16,6 @@ from scipy.stats import spearmanr
 
 from benchmarks import endoscopy_set
 from evenblur import defaults
-from evenblur.blur.area import find_area
 from evenblur.cli.output import print_table
 from evenblur.files import find_pictures, read_frame
 from evenblur.media.frame import Frame
@@ -24,10 +23,7 @@ from evenblur.operations.score import ScoreOptions, score
 from evenblur.operations.verdict import Score
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
-from evenblur.training.sigma.threshold import Errors, best_threshold
-from evenblur.training.sigma.train import HELD_OUT
-from evenblur.training.simulation.chance import Chance
-from evenblur.training.simulation.defects import gaussian_blur
+from tests.areas import find_area
 
 DATA = Path("data")
 LIBRARY = Library()
@@ -135,30 +131,6 @@ def fraction() -> None:
     print_table(["set", "rank correlation", "median", "masks' median"], rows)
 
 
-def defaults_() -> None:
-    """The thresholds that best split pictures that the σ model was not trained on."""
-    chance = Chance(0)
-    folders = sorted(path for path in (DATA / "sharp").iterdir() if path.is_dir())
-    held_out = (paths[-round(HELD_OUT * len(paths)) :] for paths in map(find_pictures, folders))
-    sharp = [read_frame(path).luma for paths in held_out for path in paths] * 4
-    added = np.array([chance.uniform(*chance.pick([(0, 1), (2, 3)])) for _ in sharp])
-    found = blurs(map(gaussian_blur, sharp, added))
-    errors = Errors.of(found > defaults.MAX_BLUR, added > 1)
-    print(f"σ 0–1 against 2–3: best max_blur {best_threshold(found, added > 1):.2f}; {errors}")
-
-    def with_instrument(luma: np.ndarray) -> np.ndarray:
-        shaft, corner = np.zeros_like(luma), chance.point(luma.shape)
-        cv2.line(shaft, (0, len(luma)), corner, 1, round(len(luma) * chance.uniform(0.1, 0.3)))
-        return np.where(shaft, luma, gaussian_blur(luma, chance.uniform(3, 6)))
-
-    pictures = sharp + [with_instrument(luma) for luma in sharp]
-    fractions = np.array([scored(luma).sharp_fraction or 0 for luma in pictures])
-    soft = np.arange(len(pictures)) >= len(sharp)
-    errors = Errors.of(fractions < defaults.MIN_SHARP_FRACTION, soft)
-    best = best_threshold(fractions, ~soft)
-    print(f"sharp against a shaft on blur: best min_sharp_fraction {best:.2f}; {errors}")
-
-
 def steadiness() -> None:
     """How far σ moves when luma comes from decoded colours, and not straight from the JPEG."""
     rows = []
@@ -199,8 +171,8 @@ def speed() -> None:
 
 
 PARTS = {
-    part.__name__.rstrip("_"): part
-    for part in (endoscopy, tid2008, defocus, shake, fraction, area, defaults_, steadiness, speed)
+    part.__name__: part
+    for part in (endoscopy, tid2008, defocus, shake, fraction, area, steadiness, speed)
 }
 
 if __name__ == "__main__":

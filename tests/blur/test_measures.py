@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evenblur.blur.area import find_area
 from evenblur.blur.measures import EDGE_THRESHOLD, FALL_WITH_BLUR, MEASURES, measure
 from evenblur.media.frame import Frame
+from tests.areas import find_area
 from tests.pictures import blurred, grey, scene
 
 

@@ -3,12 +3,12 @@ import csv
 import numpy as np
 import pytest
 
-from evenblur.blur.area import find_area
 from evenblur.blur.measures import measure
 from evenblur.errors import BadParameterError, DataSetError
 from evenblur.media.frame import Frame
 from evenblur.store.library import Library
 from evenblur.training.calibrate import calibrate
+from tests.areas import find_area
 from tests.pictures import blurred, decoded, grey, saved, scene
 
 SHARP = grey(scene(128, 128))

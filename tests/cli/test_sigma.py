@@ -4,26 +4,6 @@ from tests.overlays import photo
 from tests.pictures import blurred, saved
 
 
-def test_a_trained_model_scores_pictures(cli, tmp_path):
-    for seed in range(4):
-        saved(photo(seed), tmp_path / "sharp" / f"{seed}.png")
-    trained = cli(
-        "train", "sigma", tmp_path / "sharp", "--name", "own", "--scenes", 400, "--epochs", 80
-    )
-    assert "median_error" in trained.stdout
-    files = [saved(blurred(photo(9), sigma), tmp_path / f"{sigma}.png") for sigma in (0, 4)]
-    lines = cli("score", *files, "--model", "own", "--json").stdout.splitlines()
-    results = [(result["model"], result["verdict"]) for result in map(json.loads, lines)]
-    assert results == [("own/1", "sharp"), ("own/1", "blurry")]
-
-
-def test_training_needs_sharp_pictures(cli, tmp_path):
-    for seed in range(2):
-        saved(blurred(photo(seed), 8), tmp_path / f"{seed}.png")
-    refused = cli("train", "sigma", tmp_path, "--name", "own", "--scenes", 100, status=1)
-    assert "sharp pictures" in refused.stderr
-
-
 def test_evaluating_suggests_a_threshold_for_a_soft_scope(cli, tmp_path):
     for seed in range(3):
         saved(blurred(photo(seed), 2.2), tmp_path / "sharp" / f"{seed}.png")
@@ -37,3 +17,26 @@ def test_evaluating_suggests_a_threshold_for_a_soft_scope(cli, tmp_path):
 def test_evaluating_names_the_missing_folder(cli, tmp_path):
     saved(photo(), tmp_path / "sharp" / "0.png")
     assert "blurry" in cli("evaluate", "score", tmp_path, status=1).stderr
+
+
+def test_a_verdict_learns_a_strict_taste_that_a_setting_selects(cli, tmp_path):
+    rows = ["File;Label;Group"]
+    for seed in range(6):
+        for sigma, label in (0, "keep"), (0.5, "keep"), (1.1, "retake"), (3, "retake"):
+            saved(blurred(photo(seed), sigma), tmp_path / f"p{seed}" / f"{sigma}.png")
+            rows.append(f"p{seed}\\{sigma}.png;{label};p{seed}")
+    (tmp_path / "labels.csv").write_text("\n".join(rows))
+    trained = cli("train", "verdict", tmp_path / "labels.csv", "--name", "strict")
+    rates = [line.split() for line in trained.stdout.splitlines()[1:]]
+    assert rates == [["before", "0.000", "0.500"], ["after", "0.000", "0.000"]]
+    files = [saved(blurred(photo(9), sigma), tmp_path / f"{sigma}.png") for sigma in (0.4, 1.2)]
+    lines = cli("score", *files, "--json", score_model="strict").stdout.splitlines()
+    results = [(result["model"], result["usable"]) for result in map(json.loads, lines)]
+    assert results == [("strict/1", True), ("strict/1", False)]
+
+
+def test_a_verdict_says_when_it_gains_nothing(cli, tmp_path):
+    for seed in range(5):
+        saved(photo(seed), tmp_path / "sharp" / f"{seed}.png")
+        saved(blurred(photo(seed), 4), tmp_path / "blurry" / f"{seed}.png")
+    assert "gains nothing" in cli("train", "verdict", tmp_path, "--name", "same").stderr

@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from evenblur.blur.area import find_area
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import EqualizeOptions, apply_profile, equalize, gauge_for
 from evenblur.store.profile import Profile
+from tests.areas import find_area
 from tests.pictures import blurred, decoded, encoded, grey, scene
 
 SCENE = scene(288, 384)

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from skimage import data
 
-from evenblur.blur.area import find_area
 from evenblur.errors import TooSmallError
 from evenblur.media.frame import Frame
 from evenblur.operations.mask import MaskOptions, mask, sharp_pixels
 from tests import pictures
+from tests.areas import find_area
 from tests.regions.scenes import half_blurred
 
 MODELS = ("default", "watershed", "pyramid")

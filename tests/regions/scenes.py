@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from evenblur.blur.area import find_area
 from evenblur.media.frame import Frame
 from evenblur.regions.clustering import CLUSTERINGS
 from evenblur.regions.scene import Scene
 from evenblur.regions.segmentation import Segmentation
 from tests import pictures
+from tests.areas import find_area
 
 
 def half_blurred(height=240, width=320, seed=0, sigma=4):

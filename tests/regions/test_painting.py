@@ -4,37 +4,27 @@ import pytest
 
 from evenblur.blur.scaling import resize
 from evenblur.regions.outlines import trace
-from evenblur.regions.painting import STIFFNESS, paint
+from evenblur.regions.painting import paint
 from evenblur.regions.segmentation import Segmentation
 from evenblur.regions.segmenters import SEGMENTERS
 from tests import pictures
 from tests.regions.scenes import scene_of, stripes
 
 
-def test_outlines_follow_edges_that_the_small_copy_cannot_hold():
-    inside = np.hypot(*(np.indices((1200, 1600)) - 610.3)) < 411
-    rgb = np.where(inside[..., None], (200, 90, 60), (60, 90, 120)).astype(np.uint8)
-    small = resize(inside * np.uint8(255), (100, 75)) > 127
-    regions = Segmentation(resize(rgb, (100, 75)), small.astype(np.int32), 2)
-    assert np.array_equal(paint(regions, np.array([0, 255], np.uint8), rgb) > 0, inside)
+def blocks(rgb, marked):
+    """Regions on a square grid, of which those are marked that mostly lie in `marked`."""
+    labels = np.arange(144, dtype=np.int32).reshape(12, 12).repeat(8, 0).repeat(8, 1)
+    regions = Segmentation(resize(rgb, (96, 96)), labels, 144)
+    return regions, regions.means(resize(marked * np.uint8(255), (96, 96))) / 255
 
 
-@pytest.mark.parametrize("size", [(53, 41), (19, 17)])
-def test_painting_matches_the_plain_version(size):
-    rgb = pictures.scene(*size[::-1])
-    labels = (
-        np.random.default_rng(0).integers(4, size=(5, 6), dtype=np.int32).repeat(4, 0).repeat(4, 1)
-    )
-    regions, values = Segmentation(resize(rgb, (24, 20)), labels, 4), np.arange(4, dtype=np.uint8)
-    colours, painted = regions.means(regions.rgb), paint(regions, values, rgb)
-    cells = np.indices(labels.shape).reshape(2, -1).T
-    for pixel in np.ndindex(painted.shape):
-        place = np.add(pixel, 0.5) * labels.shape / painted.shape
-        near = cells[np.abs(cells - place.astype(int)).max(axis=1) <= 1]
-        theirs = labels[tuple(near.T)]
-        costs = np.sum((STIFFNESS * (near + 0.5 - place)) ** 2, axis=1)
-        costs += np.sum((colours[theirs] - rgb[pixel]) ** 2, axis=1)
-        assert costs[theirs == painted[pixel]].min() == pytest.approx(costs.min(), abs=0.1)
+@pytest.mark.parametrize(("ground", "most"), [((40, 60, 70), 2.5), ((200, 120, 90), 5)])
+def test_an_outline_is_no_staircase_with_or_without_an_edge_to_follow(ground, most):
+    radius = np.hypot(*(np.indices((384, 384)) - 190.3))
+    rgb = np.where((radius < 130)[..., None], (200, 120, 90), ground).astype(np.uint8)
+    marked = paint(*blocks(rgb, radius < 130), (384, 384)) > 127
+    # The grid's steps are 32 pixels.
+    assert abs(radius[marked != (radius < 130)] - 130).max() < most
 
 
 def test_shapes_are_given_in_full_size_pixels():

@@ -3,11 +3,14 @@ import pytest
 
 from evenblur.media.frame import Frame
 from evenblur.texture.patches import MAX_PATCHES, cut_patches
+from tests.areas import find_area
 from tests.pictures import grey, scene
 
 
 def cut(pixels, size=64, alpha=None, **options):
-    return cut_patches(Frame(pixels, alpha=alpha), size=size, colour=False, **options)
+    frame = Frame(pixels, alpha=alpha)
+    found = find_area(frame, options.pop("area", "auto"))
+    return cut_patches(frame, found, size=size, colour=False, **options)
 
 
 @pytest.mark.parametrize(

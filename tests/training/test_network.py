@@ -1,74 +1,106 @@
-import cv2
+"""Short trainings of each network, through the commands."""
+
+import json
+import os
+
 import numpy as np
 import pytest
-from evenblur.training.network.sources import Sources, find_photos
 
-from evenblur.regions.network import CELL, DETAIL_CHANNELS, network_input
+if not os.environ.get("CI"):
+    pytest.importorskip("torch", reason="`make network` installs PyTorch.")
+
+import torch
+
+from evenblur.regions.network import network_input
 from evenblur.store.onnx_model import OnnxModel
-from evenblur.training.network import examples, lookalikes
+from evenblur.store.sigma import OVERVIEW
+from evenblur.training.area.examples import draw_example
+from evenblur.training.mask.network import BlurNetwork
+from evenblur.training.network.export import restore
+from evenblur.training.sigma import overview
+from evenblur.training.sigma.examples import draw_overview
 from evenblur.training.simulation.chance import Chance
 from tests import pictures
+from tests.overlays import photo
 from tests.regions.scenes import half_blurred
+from tests.training.sources import sources
 
-SOURCES = Sources([half_blurred()], [pictures.scene(seed=1)], [pictures.scene(seed=2)])
-SIZE = (128, 96)
-
-
-@pytest.mark.parametrize("kind", examples.KINDS)
-def test_what_an_example_calls_blurry_has_less_detail(kind):
-    detail = {True: [], False: []}
-    for seed in range(12):
-        example = kind(SOURCES, SIZE, Chance(seed))
-        luma = pictures.blurred(pictures.grey(example.pixels).astype(np.float32), 1)
-        energy = np.abs(cv2.Laplacian(luma, -1))
-        blurry = cv2.resize(example.blurry, luma.shape[::-1]) > 127
-        for label, values in detail.items():
-            values.extend(energy[blurry == label])
-    sharp = np.median(detail[False]) if detail[False] else 1.5
-    assert np.median(detail[True]) < 0.7 * sharp
+pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-def test_a_sky_replaces_only_the_top_of_a_scene():
-    scene = pictures.scene(200, 300)
-    for seed in range(12):
-        changed = (lookalikes.under_sky(scene, Chance(seed)) != scene).any(axis=2)
-        assert changed[0].mean() > 0.8 > 0.2 > changed[-1].mean()
+@pytest.fixture
+def sharp(tmp_path):
+    for seed in range(4):
+        pictures.saved(photo(seed), tmp_path / "sharp" / f"{seed}.png")
+    return tmp_path / "sharp"
 
 
-def test_a_surface_hides_a_side_of_a_scene_and_leaves_the_rest():
-    scene = pictures.scene(200, 300)
-    for seed in range(12):
-        changed = (lookalikes.with_surface(scene, Chance(seed)) != scene).any(axis=2)
-        sides = [side.mean() for side in (changed[0], changed[-1], changed[:, 0], changed[:, -1])]
-        assert max(sides) > 0.8 > 0.2 > min(sides)
+def test_a_trained_sigma_model_scores_pictures(cli, sharp, tmp_path):
+    trained = cli("train", "sigma", sharp, "--name", "own", "--scenes", 400, "--epochs", 60)
+    figures = dict(line.split() for line in trained.stdout.splitlines()[1:])
+    assert float(figures["median_relative_error"]) < 0.45
+    files = [
+        pictures.saved(pictures.blurred(photo(9), sigma), tmp_path / f"{sigma}.png")
+        for sigma in (0, 4)
+    ]
+    lines = cli("score", *files, "--model", "own", "--json").stdout.splitlines()
+    results = [(result["model"], result["verdict"]) for result in map(json.loads, lines)]
+    assert results == [("own/1", "sharp"), ("own/1", "blurry")]
 
 
-def test_a_seed_gives_the_same_example():
-    for seed in range(10):
-        first, second = (examples.draw(SOURCES, SIZE, Chance(seed)) for _ in range(2))
-        assert first[0].detail.shape == (DETAIL_CHANNELS, 96 // CELL, 128 // CELL)
-        np.testing.assert_equal(first, second)
+def test_a_trained_area_model_has_learned_something(cli, sharp):
+    trained = cli("train", "area", sharp, "--name", "own", "--scenes", 100, "--epochs", 6)
+    losses = [
+        float(line.split("outside ")[1].split(",")[0])
+        for line in trained.stderr.splitlines()
+        if "Loss" in line
+    ]
+    assert np.mean(losses[-3:]) < 0.8 * losses[0]
+    assert "area/own" in cli("models", "check").stdout.replace("  ", "/").replace("//", "/")
 
 
-def test_listed_photos_are_left_out(tmp_path):
-    for name in "a.png", "b.png", "c d.png":
-        (tmp_path / name).write_bytes(pictures.encoded(pictures.scene()))
-    soft = tmp_path / "soft.txt"
-    soft.write_bytes("\ufeffc d.png\r\n# a.png\r\nb.png".encode())
-    assert find_photos(tmp_path, soft) == [tmp_path / "a.png"]
+def test_the_overview_network_trains_and_exports(library, monkeypatch):
+    monkeypatch.setattr(overview.Encoder, "load_pretrained", lambda _: None)  # needs no download
+    screens = library.weights("area", "default")["model.onnx"]
+    examples = [draw_overview(sources(), screens, Chance(seed)) for seed in range(16)]
+    shipped = library.weights("sigma", "default")
+    trained = OnnxModel(overview.train_overview(examples, shipped["model.onnx"], epochs=4, seed=0))
+    luma, detail, facts = examples[0].overview
+    inputs = luma[None, None], detail[None], facts[None], np.zeros((1, 4), np.float32)
+    found, expected = trained.run(*inputs), OnnxModel(shipped[OVERVIEW]).run(*inputs)
+    assert [each.shape for each in found] == [each.shape for each in expected]
+    assert all(np.isfinite(each).all() for each in found)
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_the_exported_network_answers_as_pytorch_does_at_any_size():
-    torch = pytest.importorskip("torch")
-    from evenblur.training.network.model import BlurNetwork
-
-    from evenblur.training.network.export import export
-
-    network = BlurNetwork()
-    exported = OnnxModel(export(network, []))
+def test_a_mask_network_is_trained_further_and_answers_as_pytorch_does(
+    cli, sharp, library, tmp_path
+):
+    pixels, truth = half_blurred()
+    pictures.saved(pixels, tmp_path / "set/images/a.png")
+    pictures.saved(truth, tmp_path / "set/masks/a.png")
+    start, result = tmp_path / "start.onnx", tmp_path / "result.onnx"
+    start.write_bytes(library.weights("mask", "default")["network.onnx"])
+    options = "--photos", sharp, "--tissue", sharp, "--start", start, "--steps", 3, "-o", result
+    cli("train", "network", tmp_path / "set", *options)
+    assert result.read_bytes() != start.read_bytes()
+    network, exported = BlurNetwork(), OnnxModel(result.read_bytes())
+    restore(network, result.read_bytes())
     for size in (20, 20), (100, 700):
-        pixels = pictures.scene(*size)
-        inputs = [part[None] for part in network_input(pixels, pictures.grey(pixels))]
-        expected = network(*map(torch.from_numpy, inputs)).detach().numpy()
-        np.testing.assert_allclose(exported.run(*inputs)[0], expected, atol=1e-4)
+        scene = pictures.scene(*size)
+        inputs = [part[None] for part in network_input(scene, pictures.grey(scene))]
+        expected = network.eval()(*map(torch.from_numpy, inputs)).detach().numpy()
+        np.testing.assert_allclose(exported.run(*inputs)[0], expected, atol=1e-3)
+
+
+def test_a_screens_planes_lie_where_its_border_is():
+    for seed in range(40):
+        small, planes = draw_example(sources(), Chance(seed))
+        assert planes.shape == (4, len(small) // 2, small.shape[1] // 2)
+        assert not (planes[1:][:, planes[0] == 255]).any()
+
+
+def test_training_needs_sharp_pictures(cli, tmp_path):
+    for seed in range(2):
+        pictures.saved(pictures.blurred(photo(seed), 8), tmp_path / f"{seed}.png")
+    refused = cli("train", "sigma", tmp_path, "--name", "own", "--scenes", 100, status=1)
+    assert "sharp pictures" in refused.stderr

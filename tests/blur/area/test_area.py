@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenblur.blur.area import find_area
 from evenblur.media.frame import Frame
 from evenblur.training.simulation.defects import add_noise, compress_jpeg
 from tests import overlays
+from tests.areas import find_area
 from tests.overlays import bordered, field, glinting, lettered, page, panelled, photo, tissue
 from tests.pictures import blurred
 

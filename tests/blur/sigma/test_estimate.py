@@ -5,17 +5,17 @@ import math
 import numpy as np
 import pytest
 
-from evenblur.blur.area import find_area
 from evenblur.defaults import MAX_BLUR
 from evenblur.media.frame import Frame
 from evenblur.training.simulation import defects
+from tests.areas import find_area
 from tests.overlays import photo, tissue
 from tests.pictures import blurred
 
 
 @pytest.fixture
 def sigma_of(library):
-    return lambda luma: library.sigma("default").estimate(find_area(Frame(luma))).sigma
+    return lambda luma: library.sigma("default").assess(find_area(Frame(luma))).sigma
 
 
 @pytest.mark.parametrize("sigma", [1, 1.5, 2.5, 4, 8, 12])
@@ -52,7 +52,7 @@ def test_a_patch_has_a_sigma(sigma_of, side):
 
 
 @pytest.mark.parametrize("sigma", [1.2, 2.4])
-def test_the_tiles_of_evenly_blurred_tissue_agree_with_the_picture(library, sigma):
-    found = library.sigma("default").estimate(find_area(Frame(blurred(tissue(), sigma))))
-    agree = abs(found.tile_sigmas / found.sigma - 1) < 0.15
-    assert found.tile_weights[agree].sum() > 0.85
+def test_the_parts_of_evenly_blurred_tissue_agree_with_the_picture(library, sigma):
+    found = library.sigma("default").assess(find_area(Frame(blurred(tissue(), sigma))))
+    agree = abs(found.part_blurs / found.blur - 1) < 0.15
+    assert found.part_weights[agree].sum() > 0.85

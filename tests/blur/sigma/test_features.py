@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from evenblur.blur.area import find_area
 from evenblur.blur.sigma.features import FLOOR, MIN_ISOTROPY, describe
 from evenblur.blur.sigma.moments import tile_moments
 from evenblur.blur.sigma.tiles import View
 from evenblur.media.frame import Frame
+from tests.areas import find_area
 from tests.overlays import photo, tissue
 
 
