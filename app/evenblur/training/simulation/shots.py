@@ -220,7 +220,7 @@ def _through_lens(sources: Sources, seen: Content, field: Field, chance: Chance)
         scene=blurred.pixels,
         sigma=sigma,
         sigmas=sigmas,
-        doubt=doubt,
+        doubt=doubt if has_scene else 0,
         scope=seen.scope,
         moved=blurred.moved if blurred.sigmas.mean() > 1.3 * max(seen.sigma, unit) else None,
     )
