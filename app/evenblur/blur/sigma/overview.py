@@ -18,7 +18,7 @@ from evenblur.blur.scaling import resize
 
 SIDE = 160  # pixels; detail is also measured at twice this size
 CELLS = 40  # along each side of the detail
-OCTAVES = 2
+OCTAVES = 4
 DETAIL_CHANNELS = OCTAVES * DIRECTIONS + 2
 LEAST_ENERGY = 0.1  # squared grey levels
 LEVELS_PER_LOG = 18  # of a byte, for each factor of e in energy
@@ -40,17 +40,19 @@ def overview_of(area: Area) -> Overview:
     part = area.luma[area.window]
     large = resize(part, (2 * SIDE, 2 * SIDE))
     small, shown = resize(large, (SIDE, SIDE)), _shown(area)
+    mean, deviation = (value.item() for value in cv2.meanStdDev(small, mask=shown))
+    if shown is not None:
+        small = cv2.copyTo(small, shown, np.full_like(small, round(mean)))
+    coarser = [resize(small, (side, side)) for side in (2 * CELLS, CELLS)]
     energies = np.empty((OCTAVES * DIRECTIONS, CELLS, CELLS), np.float32)
-    for octave, luma in enumerate((large, small)):
+    for octave, luma in enumerate((large, small, *coarser)):
         curvature_energy(luma, energies[octave * DIRECTIONS : (octave + 1) * DIRECTIONS])
     logs = cv2.log(energies.reshape(-1, CELLS) / np.float32(LEAST_ENERGY) + 1)
     detail = np.full((DETAIL_CHANNELS, CELLS, CELLS), 255, np.uint8)
     detail[:-2] = cv2.convertScaleAbs(logs, alpha=LEVELS_PER_LOG).reshape(energies.shape)
-    detail[-2] = resize(small, (CELLS, CELLS))
-    mean, deviation = (value.item() for value in cv2.meanStdDev(small, mask=shown))
+    detail[-2] = coarser[-1]
     if shown is not None:
         detail &= cv2.inRange(resize(shown, (CELLS, CELLS)), 255, 255)
-        small = cv2.copyTo(small, shown, np.full_like(small, round(mean)))
     reductions = (math.log(min(side / (2 * SIDE), LARGEST_REDUCTION)) for side in part.shape[::-1])
     facts = mean, deviation, *reductions, *_echoes(large, shown)
     return Overview(small, detail, np.array(facts, np.float32))

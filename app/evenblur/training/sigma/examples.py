@@ -16,11 +16,14 @@ from evenblur.blur.sigma.overview import Overview, overview_of
 from evenblur.blur.sigma.tiles import MIN_SIDE, TILE, View
 from evenblur.media.frame import Frame
 from evenblur.store.onnx_model import OnnxModel
+from evenblur.training.simulation import content
 from evenblur.training.simulation.chance import Chance, Shape
-from evenblur.training.simulation.shots import Shot, draw_frame, draw_shot
+from evenblur.training.simulation.shots import SCENES, Shot, draw_frame, draw_shot
 from evenblur.training.simulation.sources import Sources
 
-REAL_SHARE = 0.2
+REAL_SHARE = 0.18
+# Tiles are to be exact about fine blur, which only photos and patterns are known to lack.
+TILE_SCENES = SCENES | {content.photo: 1.0, content.pattern: 0.25, content.faint_photo: 0.2}
 LEAST_SIGMA = 0.25  # pixels; less blur leaves no trace, and a logarithm needs a floor
 RELIEF_SIDE = 8 * MAP_CELLS  # pixels of the copy on which evidence is sought
 MIN_RELIEF = 0.6  # grey levels of noiseless structure that count as evidence
@@ -80,7 +83,11 @@ def _draw(
 ) -> tuple[Shot, Area]:
     while True:
         real = shape is None and sources.frames and chance.happens(REAL_SHARE)
-        shot = draw_frame(sources, chance) if real else draw_shot(sources, chance, shape)
+        shot = (
+            draw_frame(sources, chance)
+            if real
+            else draw_shot(sources, chance, shape, TILE_SCENES if shape else SCENES)
+        )
         frame = Frame(shot.screen.luma)
         area = full_area(frame) if chance.happens(0.05) else find_area(frame, _opened(area_weights))
         if min(area.luma[area.window].shape) >= MIN_SIDE:

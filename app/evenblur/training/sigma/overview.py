@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from evenblur.blur.curvature import DIRECTIONS
-from evenblur.blur.sigma.assessment import FAULTS, STEEPNESS, tile_facts
+from evenblur.blur.sigma.assessment import FAULTS, MAP_CELLS, STEEPNESS, tile_facts
 from evenblur.blur.sigma.estimate import estimate_tiles
-from evenblur.blur.sigma.overview import DETAIL_CHANNELS, FACTS, OCTAVES
+from evenblur.blur.sigma.overview import DETAIL_CHANNELS, FACTS
 from evenblur.defaults import MAX_BLUR
+from evenblur.progress import track
 from evenblur.store.onnx_model import OnnxModel
 from evenblur.training.network.encoder import CHANNELS, Encoder, convolution, enlarge
 from evenblur.training.network.export import export
@@ -19,10 +19,12 @@ from evenblur.training.network.fit import Batch, cross_entropy, fit, known_mean,
 from evenblur.training.sigma.examples import OverviewExample
 from evenblur.training.simulation.chance import Chance
 
-BATCH = 32
-RATE, ENCODER_RATE = 2.5e-3, 5e-4
+BATCH = 48
+RATE, DECAY = 3e-3, 0.1
+DROPOUT = 0.1  # of the encoder's channels
 WIDTH, SUMMARY = 64, 128  # channels of the map's features, and values that describe a picture
 LEAST_DEVIATION = 16  # grey levels; a fainter picture's contrast is not raised in full
+MOST_BLUR = 8  # against the field; beyond it, little is left to tell how much there is
 LEAST_BLUR = 0.3  # against the field; the overview is too small to show less
 FACT_MEANS = (110, 35, 0, 0, 0.06, -0.06, 2, 2)
 FACT_SPREADS = (50, 20, 0.6, 0.6, 0.08, 0.05, 0.7, 0.7)
@@ -30,27 +32,46 @@ FACT_SPREADS = (50, 20, 0.6, 0.6, 0.08, 0.05, 0.7, 0.7)
 Outputs = tuple[Tensor, Tensor, Tensor, Tensor, Tensor]
 
 
-class OverviewNet(nn.Module):
+class Describer(nn.Module):
+    """The pretrained encoder, which stays as it is: 500 real frames can't improve on ImageNet."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.encoder = Encoder().eval()
+
+    def forward(self, luma: Tensor, facts: Tensor) -> tuple[Tensor, Tensor]:
+        mean, deviation = facts[:, :1, None, None], facts[:, 1:2, None, None]
+        features = self.encoder.stem((luma.float() - mean) * (1.3 / (deviation + LEAST_DEVIATION)))
+        for stage in self.encoder.blocks[:3]:
+            features = stage(features)
+        return features, self.encoder.blocks[3](features)
+
+
+class Judge(nn.Module):
     """Gives the answers of an `OverviewNetwork`, with log-odds for the probabilities."""
 
     def __init__(self) -> None:
         super().__init__()
         self.register_buffer("fact_means", torch.tensor(FACT_MEANS))
         self.register_buffer("fact_spreads", torch.tensor(FACT_SPREADS))
-        self.encoder = Encoder()
         self.detail = nn.Sequential(
-            nn.BatchNorm2d(DETAIL_CHANNELS),
-            convolution(DETAIL_CHANNELS, 32),
-            convolution(32, 32, 3, stride=2),
-            convolution(32, 32, 3),
+            convolution(DETAIL_CHANNELS, 48),
+            convolution(48, 48, 3, stride=2),
+            convolution(48, 48),
+            convolution(48, WIDTH, 3, stride=2, linear=True),
         )
-        # It starts at zero, so that the encoder first sees what it was pretrained on.
-        self.into_encoder = nn.Conv2d(32, CHANNELS[1], 1, bias=False)
-        nn.init.zeros_(self.into_encoder.weight)
-        self.coarser_detail = convolution(32, 32, 3, stride=2)
-        self.merge = convolution(32 + CHANNELS[2] + CHANNELS[3], 2 * WIDTH)
+        self.middle = nn.Sequential(
+            nn.Dropout2d(DROPOUT), convolution(CHANNELS[2], WIDTH, linear=True)
+        )
+        self.coarse = nn.Sequential(
+            nn.Dropout2d(DROPOUT), convolution(CHANNELS[3], WIDTH, linear=True)
+        )
+        self.facts = nn.Linear(FACTS, WIDTH)
+        self.merge = nn.Sequential(
+            nn.ReLU(), convolution(WIDTH, WIDTH, 3), convolution(WIDTH, 2 * WIDTH)
+        )
         self.summarize = nn.Sequential(
-            nn.Linear(4 * WIDTH + CHANNELS[3] + FACTS, SUMMARY), nn.ReLU(), nn.Dropout(0.05)
+            nn.Linear(4 * WIDTH + FACTS, SUMMARY), nn.LayerNorm(SUMMARY), nn.GELU()
         )
         self.answer = nn.Linear(SUMMARY, 5 + len(FAULTS))
         self.weigh = nn.Sequential(nn.Linear(SUMMARY + 5, 48), nn.ReLU(), nn.Linear(48, 1))
@@ -58,17 +79,18 @@ class OverviewNet(nn.Module):
         self.narrow = convolution(2 * WIDTH, 32, linear=True)
         self.map = nn.Sequential(nn.ReLU(), convolution(32, 32, 3), nn.Conv2d(32, 2, 1))
 
-    def forward(self, luma: Tensor, detail: Tensor, facts: Tensor, tiles: Tensor) -> Outputs:
-        mean, deviation = facts[:, :1, None, None], facts[:, 1:2, None, None]
-        stages = self.encoder.blocks
-        seen = self.encoder.stem((luma.float() - mean) * (1.3 / (deviation + LEAST_DEVIATION)))
-        fine = self.detail(detail.float())
-        middle = stages[2](stages[1](stages[0](seen)) + self.into_encoder(fine))
-        coarse = stages[3](middle)
-        cells = self.merge(torch.cat([self.coarser_detail(fine), middle, enlarge(coarse)], 1))
-        pooled = [cells.mean((2, 3)), cells.amax((2, 3)) / 3, coarse.mean((2, 3))]
-        scaled = (facts - self.fact_means) / self.fact_spreads
-        summary = self.summarize(torch.cat([*pooled, scaled], 1))
+    def forward(
+        self, middle: Tensor, coarse: Tensor, detail: Tensor, facts: Tensor, tiles: Tensor
+    ) -> Outputs:
+        facts = (facts - self.fact_means) / self.fact_spreads
+        described = (self.middle(middle) + enlarge(self.coarse(coarse))) / 2
+        cells = (
+            self.detail(detail.float() / 32 - 2.5) + described + self.facts(facts)[..., None, None]
+        )
+        cells = self.merge(cells)
+        summary = self.summarize(
+            torch.cat([3 * cells.mean((2, 3)), cells.amax((2, 3)) / 3, facts], 1)
+        )
         maps = self.map(self.narrow(cells) + self.into_map(summary)[..., None, None])
         with torch.autocast("cpu", enabled=False):
             log_blur, kinds, faults = self.answer(summary.float()).split([1, 3, 1 + len(FAULTS)], 1)
@@ -85,12 +107,13 @@ class OverviewNet(nn.Module):
 
 
 class ServedOverview(nn.Module):
-    def __init__(self, network: OverviewNet) -> None:
+    def __init__(self, describer: Describer, judge: Judge) -> None:
         super().__init__()
-        self.network = network
+        self.describer, self.judge = describer, judge
 
     def forward(self, luma: Tensor, detail: Tensor, facts: Tensor, tiles: Tensor) -> Outputs:
-        logs, kinds, faults, maps, summary = self.network(luma, detail, facts, tiles)
+        described = self.describer(luma, facts)
+        logs, kinds, faults, maps, summary = self.judge(*described, detail, facts, tiles)
         maps = torch.cat([maps[:, :1], maps[:, 1:].sigmoid()], 1)
         return logs, kinds.sigmoid(), faults.softmax(1), maps, summary
 
@@ -98,42 +121,55 @@ class ServedOverview(nn.Module):
 def train_overview(
     examples: Sequence[OverviewExample], tile_weights: bytes, epochs: int, seed: int
 ) -> bytes:
-    tile_network = OnnxModel(tile_weights).run
-    heard = [
-        tile_facts(estimate_tiles(each.of_tiles.tiles, tile_network), each.scale)
-        for each in examples
-    ]
+    torch.manual_seed(seed)
+    describer, judge, tile_network = Describer(), Judge(), OnnxModel(tile_weights).run
+    describer.encoder.load_pretrained()
+    described = _describe(describer, examples)
+    estimates = (
+        (estimate_tiles(each.of_tiles.tiles, tile_network), each.scale) for each in examples
+    )
+    heard = stacked([tile_facts(*estimate) for estimate in estimates])
 
     def draw(chance: Chance) -> Batch:
         chosen = chance.integers(len(examples), size=BATCH)
         rows = (_columns(examples[index]) for index in chosen)
-        luma, detail, facts, *targets, maps = map(stacked, zip(*rows, strict=True))
-        luma, detail, maps = _mirrored(luma[:, None], detail, maps, chance)
-        detail = detail.contiguous(memory_format=torch.channels_last)
-        return [luma, detail, facts, stacked([heard[index] for index in chosen])], (*targets, maps)
+        detail, facts, *targets = map(stacked, zip(*rows, strict=True))
+        planes = *(part[chosen].float() for part in described), detail
+        planes = tuple(part.contiguous(memory_format=torch.channels_last) for part in planes)
+        return [*planes, facts, heard[chosen]], targets
 
-    torch.manual_seed(seed)
-    network = OverviewNet()
-    network.encoder.load_pretrained()
-    steps = epochs * len(examples) // BATCH + 1
-    fit(network, draw, _loss, steps=steps, seed=seed, rate=RATE, encoder_rate=ENCODER_RATE)
-    return export(
-        ServedOverview(network), [part[:1].contiguous() for part in draw(Chance(seed))[0]]
+    fit(
+        judge,
+        draw,
+        _loss,
+        steps=epochs * len(examples) // BATCH + 1,
+        seed=seed,
+        rate=RATE,
+        decay=DECAY,
     )
+    luma, detail, facts = (torch.from_numpy(part)[None] for part in examples[0].overview)
+    return export(ServedOverview(describer, judge), [luma[None], detail, facts, heard[:1].clone()])
+
+
+@torch.no_grad()
+def _describe(describer: Describer, examples: Sequence[OverviewExample]) -> list[Tensor]:
+    """The encoder's features of every example. Computing them once makes training far faster."""
+    describer.to(memory_format=torch.channels_last)
+    sides = MAP_CELLS, MAP_CELLS // 2
+    shapes = zip(CHANNELS[2:], sides, sides, strict=True)
+    described = [torch.empty(len(examples), *shape, dtype=torch.float16) for shape in shapes]
+    for start in track(range(0, len(examples), 16), "Describing"):
+        chunk = (each.overview for each in examples[start : start + 16])
+        luma, _, facts = map(stacked, zip(*chunk, strict=True))
+        for whole, part in zip(described, describer(luma[:, None], facts), strict=True):
+            whole[start : start + 16] = part
+    return described
 
 
 def _columns(example: OverviewExample) -> tuple[np.ndarray, ...]:
-    tiles = example.of_tiles
+    tiles, (_, detail, facts) = example.of_tiles, example.overview
     blur = np.array([tiles.log_sigma + math.log(example.scale), tiles.doubt], np.float32)
-    return *example.overview, blur, example.kinds, example.faults, example.maps
-
-
-def _mirrored(luma: Tensor, detail: Tensor, maps: Tensor, chance: Chance) -> Sequence[Tensor]:
-    axes = [axis for axis in (-1, -2) if chance.happens(0.5)]
-    channels = np.arange(DETAIL_CHANNELS)
-    if len(axes) == 1:  # The two diagonals trade places.
-        channels[: OCTAVES * DIRECTIONS] ^= channels[: OCTAVES * DIRECTIONS] >> 1 & 1
-    return luma.flip(axes), detail[:, channels].flip(axes), maps.flip(axes)
+    return detail, facts, blur, example.kinds, example.faults, example.maps
 
 
 def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
@@ -143,8 +179,9 @@ def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
     known, truth = truth.isfinite(), truth.nan_to_num()
     is_photo = true_kinds[:, 0] == 0
 
-    def miss(error: Tensor) -> Tensor:
-        """Within the label's doubt, an error costs little."""
+    def miss(found: Tensor, true: Tensor) -> Tensor:
+        """Within the label's doubt, or past the most blur that shows, an error costs little."""
+        error = _damped(found) - _damped(true)
         size = (error**2 + 0.02**2).sqrt()
         return (0.25 * size + 0.75 * (size - doubt).relu()) / (1 + 2 * (doubt - 0.25).relu())
 
@@ -154,13 +191,17 @@ def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
     departures, evidence = true_maps.unbind(1)
     departure_error = (maps[:, 0] - departures.nan_to_num()).abs()
     return {
-        "blur": 3 * known_mean(miss(log_blur - floored), known * (1 - 0.5 * is_photo)),
+        "blur": 3 * known_mean(miss(log_blur, floored), known * (1 - 0.5 * is_photo)),
         "retake": cross_entropy(
             STEEPNESS * (log_blur - line), retake.where(known & ~is_photo, math.nan)
         ),
-        "sigma": known_mean(miss(log_sigma - truth), known),
+        "sigma": 2 * known_mean(miss(log_sigma, truth), known),
         "kinds": 1.5 * cross_entropy(kinds, true_kinds),
         "faults": nn.functional.cross_entropy(faults, true_faults),
         "map": 2 * known_mean(departure_error, departures.isfinite() * (evidence + 0.1)),
         "evidence": cross_entropy(maps[:, 1], evidence) / 2,
     }
+
+
+def _damped(log_blur: Tensor) -> Tensor:
+    return log_blur - 0.6 * (log_blur - math.log(MOST_BLUR)).relu()

@@ -22,7 +22,7 @@ from evenblur.training.sigma.tiles import train_tiles
 from evenblur.training.simulation.sources import ScopeFrame, Sources
 
 HELD_OUT = 0.2
-TILE_EPOCHS_TO_ONE = 4  # passes of the small tile network, for each of the overview network's
+OVERVIEW_SHARE = 0.6  # of the scenes and of the epochs; its examples cost far more than tiles
 
 
 def train_sigma(sources: Sources, library: Library, recipe: SigmaRecipe, seed: int) -> Draft:
@@ -31,10 +31,15 @@ def train_sigma(sources: Sources, library: Library, recipe: SigmaRecipe, seed: i
     screens = library.weights("area", defaults.AREA_MODEL)[area.WEIGHTS]
     graded = any(frame.grade for frame in learned.frames)
     tiles = simulate(partial(draw_tiles, learned, screens), recipe.scenes, seed, 0)
-    whole = simulate(partial(draw_overview, learned, screens), recipe.scenes * graded, seed, 1)
+    whole = simulate(
+        partial(draw_overview, learned, screens),
+        round(OVERVIEW_SHARE * recipe.scenes) * graded,
+        seed,
+        1,
+    )
     weights = {TILES: train_tiles(tiles + [each.of_tiles for each in whole], recipe.epochs, seed)}
     if graded:
-        epochs = math.ceil(recipe.epochs / TILE_EPOCHS_TO_ONE)
+        epochs = math.ceil(OVERVIEW_SHARE * recipe.epochs)
         weights[OVERVIEW] = train_overview(whole, weights[TILES], epochs, seed)
     else:
         weights[OVERVIEW] = library.weights("sigma", defaults.SIGMA_MODEL)[OVERVIEW]

@@ -49,8 +49,8 @@ def process(pixels: Floats, shape: Shape, hard: bool, chance: Chance) -> tuple[F
     """
     if chance.happens(0.12 if hard else 0.03):
         pixels = cv2.addWeighted(pixels, 0.4, cv2.medianBlur(pixels, 3), 0.6, 0)
-    if chance.happens(0.45 if hard else 0.08):
-        amount = chance.scale(0.3, 3 if hard else 1.3)
+    if chance.happens(0.4 if hard else 0.06):
+        amount = chance.scale(0.3, 2.5 if hard else 1.2)
         pixels = defects.sharpen(pixels, amount, chance.uniform(0.6, 1.6))
     if chance.happens(0.05 if hard else 0):
         pixels = pixels[::2].repeat(2, axis=0)[: len(pixels)]  # one field, doubled
@@ -71,7 +71,7 @@ def encode(luma: Bytes, detail: float, chance: Chance) -> Bytes:
     if min(luma.shape) >= 16 and luma.size < 500_000 and chance.happens(0.08):
         luma = defects.compress_video(luma, chance.whole(18, min(26 + 2 * detail, 38)))
     if chance.happens(0.6):
-        quality = chance.whole(55, 96) if chance.happens(0.8) else chance.whole(5, 55)
+        quality = chance.whole(55, 96) if chance.happens(0.88) else chance.whole(5, 55)
         luma = defects.compress_jpeg(
             luma, max(quality, round(min(MIN_QUALITY_BY_DETAIL / detail, 70)))
         )

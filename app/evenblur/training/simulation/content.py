@@ -14,7 +14,7 @@ from evenblur.training.simulation.defects import gaussian_blur, to_bytes
 from evenblur.training.simulation.patterns import PATTERNS
 from evenblur.training.simulation.sources import GRADE_DOUBT, Sources
 
-MIN_FOCUS = 0.25  # of a piece of a photo, which must be in focus
+MIN_FOCUS = 0.4  # of a piece of a photo, which must be in focus
 MIN_DETAIL = 0.8  # grey levels; with less, nobody could tell a sharp picture from a blurred one
 FAINT_DETAIL = (1.2, 8)  # grey levels
 SOFTEST_GRADE = 2.0  # of the frames whose tissue is used again
@@ -54,7 +54,7 @@ def faint_photo(sources: Sources, shape: Shape, chance: Chance) -> Content:
 def real_tissue(sources: Sources, shape: Shape, chance: Chance) -> Content:
     content = _piece_of_tissue(sources, shape, chance)
     pixels = content.pixels
-    if chance.happens(0.45):
+    if chance.happens(0.35):
         mean = cv2.mean(pixels)[0]
         ground = chance.pick([mean, gaussian_blur(pixels, max(shape) / 25)])
         gain = max(chance.scale(0.15, 0.8), min(FAINT_DETAIL[0] / detail(pixels), 1))
@@ -129,7 +129,7 @@ def _resized(pixels: Bytes, across: float, down: float) -> Bytes:
 
 
 def _dimmed(content: Content, chance: Chance) -> Content:
-    if not chance.happens(0.2):
+    if not chance.happens(0.15):
         return content
     gain = chance.scale(min(max(MIN_DETAIL / detail(content.pixels), 0.06), 0.7), 0.7)
     lift = chance.pick([0, chance.uniform(0, 255 * (1 - gain))])

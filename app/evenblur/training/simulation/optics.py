@@ -39,9 +39,9 @@ def blur(pixels: Array, sigma: float, chance: Chance, kind: str | None = None) -
     if kind == "zoom":
         return _zoom_and_twist(pixels, sigma, chance)
     angle = chance.normal(0, 0.1) if chance.happens(0.3) else chance.uniform(0, math.pi)
-    if kind == "double":
+    if kind == "double" and sigma < max(pixels.shape) / 45:
         return Blurred(_double(pixels, sigma, angle, chance), sigmas, True)
-    if kind == "gaussian":
+    if kind in ("gaussian", "double"):
         return Blurred(soften(pixels, sigma), sigmas, False)
     size = pixels.shape[1::-1]
     # A streak keeps the detail across it, so it may be reduced only when it is very long.

@@ -4,7 +4,7 @@ A shot is made in a camera's order: scene, optics, sensor, video processor, over
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import cv2
@@ -33,7 +33,7 @@ SCENES: dict[Draw, float] = {
 }
 CARD_SHARE = 0.025
 MIN_SCREEN_SIDE = 130  # pixels; a smaller picture is a patch, with no overlays
-MAX_NOISE_TO_DETAIL = 2.5  # in a sharp scene; with more noise, its detail would be lost
+MAX_NOISE_TO_DETAIL = 1.5  # in a sharp scene; with more noise, its detail would be lost
 SNOW = 9  # grey levels of noise from which a blank picture is a lost signal
 UNKNOWN = 0.7  # the `doubt` of a blur that is little more than a guess
 
@@ -57,12 +57,17 @@ class Shot:
     outlined: bool = True  # whether `screen.outside` is true
 
 
-def draw_shot(sources: Sources, chance: Chance, shape: Shape | None = None) -> Shot:
+def draw_shot(
+    sources: Sources,
+    chance: Chance,
+    shape: Shape | None = None,
+    scenes: Mapping[Draw, float] = SCENES,
+) -> Shot:
     shape = shape or _screen_shape(chance)
     roomy = min(shape) >= MIN_SCREEN_SIDE
     if roomy and chance.happens(CARD_SHARE):
         return _card(shape, chance)
-    draw = chance.weighted(SCENES)
+    draw = chance.weighted(scenes)
     is_photo = draw in (content.photo, content.pattern)
     field, has_scope_border = (
         Field.whole(shape),
@@ -147,8 +152,8 @@ def _reframed(frame: ScopeFrame, chance: Chance) -> tuple[Bytes, Bytes, float]:
 
 def _screen_shape(chance: Chance) -> Shape:
     sides = {
-        (32, 130): 0.06,
-        (130, 300): 0.22,
+        (32, 130): 0.04,
+        (130, 300): 0.2,
         (300, 520): 0.48,
         (520, 760): 0.21,
         (760, 1450): 0.03,
@@ -194,7 +199,7 @@ def _through_lens(sources: Sources, seen: Content, field: Field, chance: Chance)
         pixels = pixels + tissue.glints(shape, chance) * (chance.uniform(0.5, 1.2) - pixels / 512)
     # A scope's blur is drawn against its field, and a photo's in pixels.
     unit = math.hypot(*shape) / FIELD_DIAGONAL if seen.scope else shape[0] / field.shape[0]
-    spans = {(0.01, 0.02): 0.2, (0.35, 2): 0.3, (1, 4): 0.3, (3, 12): 0.16, (10, 50): 0.04}
+    spans = {(0.01, 0.02): 0.2, (0.35, 2): 0.3, (1, 4): 0.33, (3, 10): 0.15, (10, 50): 0.02}
     sigma = min(unit * chance.scale(*chance.weighted(spans)), max(shape) / 10)
     in_light = chance.happens(0.4 if seen.scope else 0.2)
     blurred = (optics.blur_light if in_light else optics.blur)(pixels, sigma, chance)
@@ -203,7 +208,7 @@ def _through_lens(sources: Sources, seen: Content, field: Field, chance: Chance)
         and seen.scope is not None
         and min(shape) > 100
         and sigma < 2 * unit
-        and chance.happens(0.22)
+        and chance.happens(0.18)
     ):
         blurred = _partly(sources, seen, blurred, sigma + unit * chance.scale(1.5, 9), chance)
     sigmas = np.hypot(blurred.sigmas, np.float32(seen.sigma))
@@ -309,24 +314,25 @@ def _recorded(sources: Sources, shot: Shot, detail: float, hard: bool, chance: C
     scene = pixels = shot.scene.clip(0, 255)
     shape, is_blank, shine = shot.field.shape, math.isnan(shot.sigma), None
     is_soft = shot.sigma > (2 * math.hypot(*scene.shape) / FIELD_DIAGONAL if shot.scope else 2)
-    if not is_blank and chance.happens(0.3 if hard else 0.12 * is_soft):
+    if not is_blank and chance.happens(0.22 if hard else 0.1 * is_soft):
         shine = tissue.glints(scene.shape, chance)
         pixels = pixels + shine * (1 - pixels / 255)
-    if (hard or is_soft) and not is_blank and chance.happens(0.05):
+    if (hard or is_soft) and not is_blank and chance.happens(0.035):
         pixels = optics.dust(pixels, chance)
-    if hard and not is_blank and chance.happens(0.05):
+    if hard and not is_blank and chance.happens(0.035):
         pixels = optics.honeycomb(pixels, chance.scale(3, max(min(scene.shape) / 60, 4)), chance)
     loudest = math.inf if is_blank or is_soft else MAX_NOISE_TO_DETAIL * detail
     noise = grain = 0.0
-    if chance.happens(0.8 if is_blank else 0.5):
-        spans = {(0.7, 6): 0.82, (6, 22): 0.18, (10, 80): 0.5 * is_blank}
+    is_grainy = sources.grains and chance.happens(0.28 if hard else 0.05)
+    if chance.happens(0.8 if is_blank else 0.15 if is_grainy else 0.5):
+        spans = {(0.5, 4): 0.8, (4, 10): 0.13, (10, 22): 0.07, (10, 80): 0.5 * is_blank}
         noise = min(chance.scale(*chance.weighted(spans)), loudest)
         pixels = camera.sensor_noise(pixels, noise, chance)
     pixels, variance = camera.process(pixels, shape, hard, chance)
-    if sources.grains and chance.happens(0.35 if hard else 0.06):
-        grain = min(chance.scale(1.2, 11), 1.5 * loudest)
+    if is_grainy:
+        grain = min(chance.scale(1.2, 10), 3 * loudest)
         pixels = pixels + grain * camera.real_grain(shape, sources.grains, chance)
-    if chance.happens(0.04):
+    if chance.happens(0.03):
         pixels = defects.interlace(pixels, chance.normal(0, 5), chance.normal(0, 2))
     zoom, noise = shape[0] / len(scene), math.hypot(noise, grain)
     if is_blank:
