@@ -15,7 +15,7 @@ ENCODER_TERMS := The encoder: Apache-2.0, pretrained on ImageNet-1k
 models: area-model sigma-model profiles texture-models mask-models
 
 area-model: $(VENV)/.network
-	$(EVENBLUR) train area $(SCENES) --scenes 30000 --epochs 5 --name default --into models \
+	$(EVENBLUR) train area $(SCENES) --scenes 34000 --epochs 7 --name default --into models \
 	  --credit '$(SCENES_CREDIT)' --terms '$(SCENES_TERMS)'
 
 sigma-model: $(VENV)/.network

@@ -89,11 +89,12 @@ class Area:
         if self.layout is None:
             return np.full(self.luma.shape, 255, np.uint8)
         hidden = self.layout.hidden
-        if self.look_closer is not None:
-            text = self.look_closer().text
-            hidden = cv2.max(cv2.resize(hidden, text.shape[::-1]), text)
-        field = self._clear_of(hidden)
-        return field if self.opacity is None else field & cv2.inRange(self.opacity, OPAQUE, 255)
+        if self.opacity is None:
+            return self._clear_of(hidden)
+        # Near transparent pixels, the opacity draws the outline better than the network does.
+        opaque = cv2.inRange(self.opacity, OPAQUE, 255)
+        inner = cv2.erode(cv2.resize(opaque, hidden.shape[::-1]), None, iterations=3)
+        return self._clear_of(hidden & inner) & opaque
 
     @lazy
     def valid(self) -> Bytes:
@@ -101,6 +102,12 @@ class Area:
         if self.layout is None or not self.layout.unreadable.any():
             return self.field
         return self.field & self._clear_of(self.layout.unreadable)
+
+    def field_without_small_text(self) -> Bytes:
+        """`field`, less letters that are lost on the small copy. This takes a second look."""
+        if self.look_closer is None:
+            return self.field
+        return self.field & self._clear_of(self.look_closer().text)
 
     def with_luma(self, luma: Bytes) -> "Area":
         """The same area over other pixels, such as a blurred copy."""
@@ -128,6 +135,5 @@ def find_area(frame: Frame, network: LayoutNetwork) -> Area:
     layout = find_layout(luma, opacity, network)
     if opacity is None and max(layout.hidden.max(), layout.unreadable.max()) <= COVERED:
         return Area(luma, combed=combed)
-    # Small letters are lost on the small copy of a large picture.
     closer = partial(find_layout, luma, opacity, network, FINE_PIXELS)
-    return Area(luma, layout, combed, opacity, closer if luma.size > 6 * PIXELS else None)
+    return Area(luma, layout, combed, opacity, closer if luma.size > 2 * PIXELS else None)

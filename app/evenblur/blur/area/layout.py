@@ -13,8 +13,8 @@ from evenblur.lazy import lazy
 # From a batch of `network_input` to the four planes of a `Layout` for each, at half their size.
 LayoutNetwork = Callable[[Bytes], Array]
 
-PIXELS = 384 * 256  # of the small copy
-FINE_PIXELS = 5 * PIXELS  # of the copy on which text is outlined for a mask
+PIXELS = 320 * 208  # of the small copy
+FINE_PIXELS = 7 * PIXELS  # of the copy on which small text is sought
 STRIDE = 32  # pixels of a copy to one of the network's coarsest cells
 OPAQUE = 128  # the least opacity that counts as picture
 COVERED = 80  # of 255; a pixel with more of anything excluded is excluded

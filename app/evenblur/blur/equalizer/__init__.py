@@ -50,7 +50,7 @@ def equalize_frame(
         return unchanged("unreachable")
     if target.is_met(before):
         return unchanged("already-blurrier")
-    field = None if area.whole or area.field.all() else area.field
+    field = None if area.whole else area.field_without_small_text()
     smooth = smoother(_without_comb(frame.pixels, field) if area.combed else frame.pixels, field)
 
     def attempt(passes: float) -> Equalized:

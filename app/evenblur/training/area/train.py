@@ -24,7 +24,8 @@ BATCH = 8  # screens
 RATE = 4e-3
 HELD_OUT = 0.1
 PLANES = ("outside", "text", "glints", "dark")
-PLANE_WEIGHTS = (6, 12, 3, 2)
+PLANE_WEIGHTS = (6, 10, 3, 3)
+MISS_WEIGHTS = (0, 1.0, 0, 0.5)  # what missing a pixel costs beyond that; text must not be blurred
 MIN_COVER = 2  # pixels of a plane, for it to hold anything
 
 
@@ -65,6 +66,7 @@ def train_area(sources: Sources, recipe: AreaRecipe, seed: int) -> Draft:
 def _loss(output: tuple[Tensor, Tensor], planes: Tensor) -> dict[str, Tensor]:
     odds, gates = output[0].float(), output[1].float()
     losses = nn.functional.binary_cross_entropy_with_logits(odds, planes, reduction="none")
+    losses = losses * (1 + torch.tensor(MISS_WEIGHTS).view(-1, 1, 1) * planes)
     weighted = losses.mean((0, 2, 3)) * torch.tensor(PLANE_WEIGHTS)
     holds_any = (planes.sum((2, 3)) >= MIN_COVER).float()
     return dict(zip(PLANES, weighted, strict=True)) | {"gates": cross_entropy(gates, holds_any) / 4}
