@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from evenblur.store.shelf import SHIPPED
+from evenblur.store.registry import SHIPPED
 from tests.api.problems import assert_problem
 from tests.pictures import encoded, scene
 from tests.service import free_port, serving

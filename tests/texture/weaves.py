@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from evenblur.store import shelf
+from evenblur.store import registry
 from evenblur.store.library import Library
 from evenblur.training.texture.train import train_texture
 from tests.pictures import saved
@@ -49,5 +49,5 @@ def trained():
     atexit.register(shutil.rmtree, root)
     recipe = {"descriptor": "multiscale", "profile": None, "augment": True, "seed": 0}
     draft = train_texture(data_set(root / "pictures", 12, groups=3), Library(root), **recipe)
-    shelf.write(root / "texture" / "weaves", draft, credit="", terms="", command="")
+    registry.write(root / "texture" / "weaves", draft, credit="", terms="", command="")
     return root

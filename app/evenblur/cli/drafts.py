@@ -26,12 +26,12 @@ def save(
 ) -> "Draft":
     """Check the name, then train, and store the draft as the name's next version."""
     from evenblur.settings import settings
-    from evenblur.store import shelf
+    from evenblur.store import registry
 
-    folder = shelf.folder_for(kind, name, into or settings().models_dir)
+    folder = registry.folder_for(kind, name, into or settings().models_dir)
     draft = train()
     command = shlex.join(["evenblur", *sys.argv[1:]])
-    version = shelf.write(folder, draft, credit=credit, terms=terms, command=command).version
+    version = registry.write(folder, draft, credit=credit, terms=terms, command=command).version
     say(f"Stored {kind}/{name} version {version} in {folder / str(version)}")
     if version > 1:
         say(f"To make it the active one: evenblur models use {kind}/{name} {version}")

@@ -38,7 +38,7 @@ def use(model: Annotated[str, Argument(metavar="KIND/NAME")], version: int) -> N
     """Make a version the active one. This is also the way back."""
     from evenblur.operations.warm import warm
     from evenblur.store.library import Library
-    from evenblur.store.shelf import activate
+    from evenblur.store.registry import activate
 
     kind, _, name = model.partition("/")
     if kind not in get_args(Kind):

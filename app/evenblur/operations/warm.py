@@ -14,9 +14,9 @@ from evenblur.operations.equalize import EqualizeOptions, equalize
 from evenblur.operations.features import FeatureOptions, features
 from evenblur.operations.mask import MaskOptions, mask
 from evenblur.operations.score import ScoreOptions, score
-from evenblur.store import shelf
+from evenblur.store import registry
 from evenblur.store.library import Library
-from evenblur.store.shelf import Entry
+from evenblur.store.registry import Entry
 from evenblur.texture.descriptors import DESCRIPTORS
 
 _OPERATIONS: dict[Kind, tuple[Callable[..., object], type, str]] = {
@@ -37,7 +37,7 @@ def warm(library: Library, entry: Entry, version: int) -> None:
                 operation, options, field = _OPERATIONS[entry.kind]
                 operation(frame, library, options(**{field: entry.name}, version=version))
     except UnknownModelError as error:
-        manifest = entry.folder / str(version) / shelf.MANIFEST
+        manifest = entry.folder / str(version) / registry.MANIFEST
         raise DamagedModelError(f"{manifest} can't be used. {error}") from error
 
 

@@ -1,4 +1,4 @@
-"""The models in use: each is read from the shelf once, on first need."""
+"""The models in use: each is read from the registry once, on first need."""
 
 from dataclasses import replace
 from importlib import import_module
@@ -9,9 +9,9 @@ from evenblur import defaults
 from evenblur.defaults import AreaMode, Kind
 from evenblur.errors import EvenblurError, UnknownModelError
 from evenblur.settings import settings
-from evenblur.store import shelf
+from evenblur.store import registry
 from evenblur.store.manifest import Model
-from evenblur.store.shelf import Entry
+from evenblur.store.registry import Entry
 
 if TYPE_CHECKING:
     from evenblur.blur.area import AreaFinder
@@ -32,11 +32,12 @@ _CLASSES: dict[Kind, str] = {
 
 
 class Library:
-    """The shelf as it stood when this was made. `user` defaults to the models directory."""
+    """The registry as it stood when this was made. `user` defaults to the models directory."""
 
     def __init__(self, user: Path | None = None) -> None:
         self.user = user or settings().models_dir
-        self._entries = {(entry.kind, entry.name): entry for entry in shelf.find_entries(self.user)}
+        found = registry.find_entries(self.user)
+        self._entries = {(entry.kind, entry.name): entry for entry in found}
         self._loaded: dict[tuple[Kind, str, int], Model] = {}
 
     def area(self, version: int | None = None) -> "AreaModel":
@@ -69,7 +70,7 @@ class Library:
     def weights(self, kind: Kind, name: str) -> dict[str, bytes]:
         """The files of a name's newest version, for training to build on."""
         entry = self.entry(kind, name)
-        return shelf.read(entry, entry.versions[-1])[1]
+        return registry.read(entry, entry.versions[-1])[1]
 
     def entries(self, kind: Kind | None = None) -> list[Entry]:
         return [entry for entry in self._entries.values() if kind in (None, entry.kind)]
@@ -90,11 +91,11 @@ class Library:
 
 def _load(entry: Entry, version: int) -> Model:
     model_class = getattr(import_module(f"evenblur.store.{entry.kind}"), _CLASSES[entry.kind])
-    manifest, weights = shelf.read(entry, version)
-    path = entry.folder / str(version) / shelf.MANIFEST
+    manifest, weights = registry.read(entry, version)
+    path = entry.folder / str(version) / registry.MANIFEST
     computed = (model_class.FEATURE_VERSION, *model_class.OLDER_FEATURE_VERSIONS)
     if manifest.kind != entry.kind or manifest.feature_version not in computed:
-        raise shelf.damaged(
+        raise registry.damaged(
             path,
             f"is for {manifest.kind} features of version {manifest.feature_version}, not "
             f"{entry.kind} features of version {model_class.FEATURE_VERSION}",
@@ -102,6 +103,6 @@ def _load(entry: Entry, version: int) -> Model:
     try:
         return model_class(manifest, weights)
     except (ValueError, KeyError, EvenblurError) as error:
-        raise shelf.damaged(
+        raise registry.damaged(
             path, "holds a recipe or weights that this release can't use"
         ) from error

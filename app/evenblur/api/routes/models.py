@@ -11,7 +11,7 @@ from evenblur.operations.options import ModelOptions
 from evenblur.store.library import Library
 from evenblur.store.manifest import Manifest
 from evenblur.store.profile import Profile
-from evenblur.store.shelf import Entry
+from evenblur.store.registry import Entry
 
 router = APIRouter(prefix="/v1", tags=["models"], responses=documented(401))
 

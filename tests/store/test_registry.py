@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evenblur.errors import BadParameterError, DamagedModelError, UnknownModelError
-from evenblur.store import shelf
+from evenblur.store import registry
 from evenblur.store.library import Library
 from evenblur.store.manifest import Draft
 from evenblur.store.profile import Profile
@@ -14,8 +14,8 @@ from evenblur.store.profile import Profile
 def store(root, name, threshold):
     recipe = Profile(measure="contrast", threshold=threshold, method="iterative", area="full")
     draft = Draft(recipe=recipe, feature_version=1, images=1)
-    folder = shelf.folder_for("profile", name, root)
-    return shelf.write(folder, draft, credit="us", terms="any", command="evenblur calibrate")
+    folder = registry.folder_for("profile", name, root)
+    return registry.write(folder, draft, credit="us", terms="any", command="evenblur calibrate")
 
 
 def test_the_first_version_is_active_and_later_ones_wait(models_dir):
@@ -23,7 +23,7 @@ def test_the_first_version_is_active_and_later_ones_wait(models_dir):
     library = Library(models_dir)
     assert library.profile("mine").recipe.threshold == 10
     assert library.profile("mine", 2).recipe.threshold == 20
-    shelf.activate(library.entry("profile", "mine"), 2, models_dir)
+    registry.activate(library.entry("profile", "mine"), 2, models_dir)
     assert Library(models_dir).profile("mine").label == "mine/2"
     with pytest.raises(UnknownModelError, match="1, 2"):
         library.profile("mine", 3)
@@ -70,7 +70,7 @@ def test_a_manifest_that_cannot_be_used_is_named(models_dir, change):
 
 
 def test_changed_or_missing_weights_are_named(models_dir):
-    folder = shutil.copytree(shelf.SHIPPED / "sigma/default/1", models_dir / "sigma/mine/1")
+    folder = shutil.copytree(registry.SHIPPED / "sigma/default/1", models_dir / "sigma/mine/1")
     weights = next(folder.glob("*.onnx"))
     weights.write_bytes(weights.read_bytes() + b"\0")
     with pytest.raises(DamagedModelError, match=f"{weights.name} fails its checksum"):

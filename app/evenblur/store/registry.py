@@ -26,7 +26,7 @@ SHIPPED = (
 
 @dataclass(frozen=True)
 class Entry:
-    """One name on the shelf."""
+    """One name in the registry."""
 
     kind: Kind
     name: str
