@@ -47,5 +47,5 @@ def test_a_mistake_gets_one_line(cli, tmp_path):
 
 def test_help_loads_no_pixel_library():
     code = "import sys, evenblur.cli.main as m; m.build()"
-    code += "; print({'numpy', 'pydantic'} & set(sys.modules))"
+    code += "; print({'numpy', 'cv2'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,14 +1,15 @@
 """The arguments and options that several commands take."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_origin
 
+from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
-from evenblur.defaults import (
-    AreaMode,
-    RegionChoice,
-)
+from evenblur.defaults import AreaMode
 
 Paths = Annotated[list[Path], Argument(exists=True, help="Files, or folders to search.")]
 Folder = Annotated[Path, Argument(exists=True, file_okay=False, metavar="DIR")]
@@ -27,11 +28,6 @@ MaxBlur = Annotated[float | None, Option(help="The most blur that is sharp, in p
 MinSharpFraction = Annotated[float | None, Option(help="The least sharp fraction that is usable.")]
 Measures = Annotated[str | None, Option(help="Such as sigma,crete; by default all.")]
 SigmaModel = Annotated[str, Option(help="The sigma model.")]
-TextureModel = Annotated[
-    str | None, Option(help="The texture model; by default materials, or EVENBLUR_TEXTURE_MODEL.")
-]
-MaskModel = Annotated[str, Option(help="The mask model.")]
-Region = Annotated[RegionChoice, Option(help="sharp: only the regions that the mask finds sharp.")]
 Clustering = Annotated[
     str, Option(help="How colours are grouped, for seeds and run lengths: k-means or mean-shift.")
 ]
@@ -44,7 +40,44 @@ Into = Annotated[Path | None, Option(help="Write here, not to the models directo
 Credit = Annotated[str, Option(help="The data's name and authors, for the manifest.")]
 Terms = Annotated[str, Option(help="The data's terms of use, for the manifest.")]
 
+Command = Callable[..., None]
+
 UNSTATED = "not stated"
+
+
+def expand_options(*left_out: str) -> Callable[[Command], Command]:
+    """Give a command an option for each field of its `options` model, but for those `left_out`.
+
+    The model supplies the names, defaults and help, and validates what the user gave.
+    """
+
+    def decorate(command: Command) -> Command:
+        parameters = dict(inspect.signature(command).parameters)
+        model = parameters.pop("options").annotation
+        fields = {name: field for name, field in model.model_fields.items() if name not in left_out}
+
+        @wraps(command)
+        def run(**values: Any) -> None:
+            options = model(**given(**{name: values.pop(name) for name in fields}))
+            command(**values, options=options)
+
+        parameters |= {name: _parameter(name, field) for name, field in fields.items()}
+        run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+        run.__annotations__ = {name: each.annotation for name, each in parameters.items()}
+        return run
+
+    return decorate
+
+
+def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
+    """An option of None takes the model's default. A tuple is written with commas."""
+    is_tuple = get_origin(field.annotation) is tuple
+    kind = str if is_tuple else field.annotation
+    default = None if is_tuple or field.default_factory else field.default
+    option = Option(help=(field.description or "").replace("`", ""))
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
+    )
 
 
 def given(**options: Any) -> dict[str, Any]:

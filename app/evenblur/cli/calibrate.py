@@ -5,36 +5,26 @@ from typing import Annotated, get_args
 
 from typer import Option
 
-from evenblur import defaults
-from evenblur.cli.arguments import (
-    UNSTATED,
-    AreaOption,
-    Credit,
-    Folder,
-    Into,
-    Name,
-    Terms,
-)
+from evenblur.cli.arguments import UNSTATED, Credit, Folder, Into, Name, Terms, expand_options
 from evenblur.cli.drafts import save
 from evenblur.cli.output import print_table
-from evenblur.defaults import (
-    MeasureName,
-    Method,
-)
+from evenblur.defaults import MeasureName, Method
+from evenblur.operations.options import AreaOptions
 from evenblur.progress import say
 
 
+@expand_options()
 def calibrate(
     folder: Folder,
     name: Name,
     measure: Annotated[MeasureName, Option(help="What is brought to the threshold.")],
+    options: AreaOptions,
     quantile: Annotated[
         float | None, Option(help="The share of the pictures, 0 to 1, sharper than the threshold.")
     ] = None,
     threshold: Annotated[
         float | None, Option(help="The threshold itself, in place of a quantile.")
     ] = None,
-    area: AreaOption = defaults.AREA,
     method: Annotated[
         Method | None, Option(help="By default exact for sigma, else iterative.")
     ] = None,
@@ -57,7 +47,7 @@ def calibrate(
         measure=measure,
         quantile=quantile,
         threshold=threshold,
-        area=area,
+        area=options.area,
         method=method,
         blur_up_to=blur_up_to,
     )

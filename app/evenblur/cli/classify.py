@@ -3,37 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from evenblur import defaults
-from evenblur.cli.arguments import (
-    AreaOption,
-    AsJson,
-    FrameOption,
-    Paths,
-    Region,
-    TextureModel,
-    Version,
-    given,
-)
+from evenblur.cli.arguments import AsJson, FrameOption, Paths, expand_options
 from evenblur.cli.output import each_file, present
+from evenblur.operations.options import ClassifyOptions
 
 
+@expand_options()
 def classify(
-    paths: Paths,
-    model: TextureModel = None,
-    version: Version = None,
-    region: Region = defaults.REGION,
-    area: AreaOption = defaults.AREA,
-    frame: FrameOption = None,
-    as_json: AsJson = False,
+    paths: Paths, options: ClassifyOptions, frame: FrameOption = None, as_json: AsJson = False
 ) -> None:
     """Name the texture of pictures."""
     from evenblur.files import expand, read_still
     from evenblur.operations import classify as operation
     from evenblur.store.library import Library
 
-    options = operation.ClassifyOptions(
-        **given(model=model), version=version, region=region, area=area
-    )
     library = Library()
     colour = operation.needs_colour(library, options)
 

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evenblur.defaults import (
-    Kind,
-)
+from evenblur.defaults import Kind
 from evenblur.progress import say
 
 if TYPE_CHECKING:

@@ -9,28 +9,21 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from evenblur import defaults
-from evenblur.cli.arguments import (
-    FrameOption,
-    Output,
-    Overwrite,
-    Paths,
-    Version,
-)
+from evenblur.cli.arguments import FrameOption, Output, Overwrite, Paths, expand_options
 from evenblur.cli.output import each_file, present, print_table
-from evenblur.defaults import (
-    ImageFormat,
-)
+from evenblur.defaults import ImageFormat
 from evenblur.errors import EvenblurError
+from evenblur.operations.options import EqualizeOptions
 from evenblur.progress import say
 
 OUTCOMES = ("equalized", "already-blurrier", "unreachable", "error")
 
 
+@expand_options("format")
 def equalize(
     paths: Paths,
     output: Output,
-    profile: Annotated[str, Option(help="One of those in `evenblur models`.")] = defaults.PROFILE,
-    version: Version = None,
+    options: EqualizeOptions,
     format: Annotated[
         ImageFormat | None, Option(help="By default png, or what the output file's name says.")
     ] = None,
@@ -49,13 +42,13 @@ def equalize(
     from evenblur.store.library import Library
 
     library = Library()
-    library.profile(profile, version)
+    library.profile(options.profile, options.version)
     formats = {format: places.IMAGE_SUFFIXES[format]} if format else places.IMAGE_SUFFIXES
     named = places.names_a_file(paths, output)
     format = places.format_of(output, formats) if named else format or defaults.FORMAT
     targets = places.targets_for(paths, output, formats[format][0], overwrite=overwrite)
     table = None if named else EqualizeTable(output, targets, overwrite=overwrite)
-    options = operation.EqualizeOptions(profile=profile, version=version, format=format)
+    options = options.model_copy(update={"format": format})
 
     def work(path: Path) -> dict[str, Any]:
         result = operation.equalize(read_still(path, frame), library, options)

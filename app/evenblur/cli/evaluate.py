@@ -14,15 +14,14 @@ from evenblur.cli.arguments import (
     Figures,
     Folder,
     Labels,
-    MaskModel,
     Overwrite,
-    Region,
     SigmaModel,
-    TextureModel,
     Version,
+    expand_options,
     given,
 )
 from evenblur.cli.output import print_table
+from evenblur.operations.options import ClassifyOptions, MaskOptions
 from evenblur.progress import say
 
 TEXTURE_FIGURES = ("accuracy.png", "confusion.png")
@@ -67,31 +66,27 @@ def score(
         raise Exit(1)
 
 
+@expand_options()
 def texture(
     folder: Folder,
-    model: TextureModel = None,
-    version: Version = None,
+    options: ClassifyOptions,
     blur: Annotated[
         Literal["gaussian", "mean", "median", "motion"], Option(help="The kind of blur to add.")
     ] = "gaussian",
-    region: Region = defaults.REGION,
-    area: AreaOption = defaults.AREA,
     figures: Figures = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a texture model on DIR/<class>/, at each level of added blur."""
     from evenblur.cli.places import check_figures
-    from evenblur.operations.classify import ClassifyOptions
     from evenblur.store.library import Library
     from evenblur.training.texture.evaluate import BLURS, evaluate_texture
     from evenblur.training.texture.report import report
 
     if figures:
         check_figures(figures, TEXTURE_FIGURES, folder, overwrite=overwrite)
-    options = ClassifyOptions(**given(model=model), version=version, region=region, area=area)
     library = Library()
-    loaded = library.texture(options.model, version)
+    loaded = library.texture(options.model, options.version)
     outcomes = evaluate_texture(folder, library, options, BLURS[blur])
     measured = report(outcomes, loaded.manifest.classes, BLURS[blur].levels[-1])
     summary = {"model": loaded.label, "added_blur": blur, **measured.model_dump()}
@@ -105,18 +100,16 @@ def texture(
         draw(figures, outcomes, measured, loaded.manifest.classes, BLURS[blur])
 
 
+@expand_options("output", "min_confidence")
 def mask(
     folder: Folder,
-    model: MaskModel = defaults.MASK_MODEL,
-    version: Version = None,
-    area: AreaOption = defaults.AREA,
+    options: MaskOptions,
     figures: Figures = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a mask model against DIR/images/ and DIR/masks/, where white is blurry."""
     from evenblur.cli.places import check_figures
-    from evenblur.operations.mask import MaskOptions
     from evenblur.store.library import Library
     from evenblur.training.mask.dataset import find_pairs
     from evenblur.training.mask.evaluate import score_pairs
@@ -125,8 +118,7 @@ def mask(
     if figures:
         check_figures(figures, MASK_FIGURES, folder, overwrite=overwrite)
     pairs, library = find_pairs(folder), Library()
-    label = library.mask(model, version).label
-    options = MaskOptions(model=model, version=version, area=area)
+    label = library.mask(options.model, options.version).label
     scores = score_pairs(pairs, library, options)
     if as_json:
         print(json.dumps({"model": label, **summarize(scores)}))

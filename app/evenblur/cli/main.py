@@ -3,10 +3,13 @@
 import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
-from typer import Typer, TyperException
+from pydantic import ValidationError
+from typer import Exit, Option, Typer, TyperException
 
 from evenblur.errors import EvenblurError
+from evenblur.process import configure
 from evenblur.progress import say
 
 # The command `score` is `score` in `cli.score`, and `train mask` is `mask` in `cli.train`.
@@ -43,6 +46,7 @@ def build() -> Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
+    root.callback()(_root_options)
     groups = {name: Typer(help=text, no_args_is_help=True) for name, text in GROUPS.items()}
     for words in COMMANDS:
         group, _, name = words.rpartition(" ")
@@ -54,8 +58,24 @@ def build() -> Typer:
     return root
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("evenblur", version("evenblur"))
+        raise Exit
+
+
+def _root_options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, help="Print evenblur's version.")
+    ] = False,
+) -> None: ...
+
+
 def main() -> None:
     """Run a command. A user's mistake ends in one line on standard error."""
+    configure()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe's encoding, such as cp1252 on Windows, may lack a letter of a file's name or a σ.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -73,8 +93,6 @@ def main() -> None:
 
 def _explain(error: Exception) -> str | None:
     """None for a fault of ours, which keeps its traceback."""
-    from pydantic import ValidationError
-
     match error:
         case EvenblurError():
             return str(error)

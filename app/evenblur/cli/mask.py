@@ -5,33 +5,17 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from evenblur import defaults
-from evenblur.cli.arguments import (
-    AreaOption,
-    AsJson,
-    FrameOption,
-    MaskModel,
-    Overwrite,
-    Paths,
-    Version,
-)
+from evenblur.cli.arguments import AsJson, FrameOption, Overwrite, Paths, expand_options
 from evenblur.cli.output import each_file, present
-from evenblur.defaults import (
-    ImageFormat,
-    MaskOutput,
-)
+from evenblur.defaults import ImageFormat
+from evenblur.operations.options import MaskOptions
 
 
+@expand_options()
 def mask(
     paths: Paths,
     destination: Annotated[Path, Option("-o", metavar="PATH", help="Where to write.")],
-    model: MaskModel = defaults.MASK_MODEL,
-    version: Version = None,
-    output: Annotated[MaskOutput, Option(help="What to write; regions is JSON.")] = "mask",
-    min_confidence: Annotated[
-        float, Option(help="Mark a region only at or above this probability of blur.")
-    ] = defaults.MIN_CONFIDENCE,
-    area: AreaOption = defaults.AREA,
+    options: MaskOptions,
     frame: FrameOption = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
@@ -43,18 +27,15 @@ def mask(
     from evenblur.operations import mask as operation
     from evenblur.store.library import Library
 
-    options = operation.MaskOptions(
-        model=model, version=version, output=output, min_confidence=min_confidence, area=area
-    )
     library = Library()
-    library.mask(model, version)
+    library.mask(options.model, options.version)
     named = places.names_a_file(paths, destination)
     format: ImageFormat = "png"
-    if named and output == "regions":
+    if named and options.output == "regions":
         places.format_of(destination, {"json": (".json",)})
     elif named:
         format = places.format_of(destination, places.IMAGE_SUFFIXES)
-    suffix = ".json" if output == "regions" else ".png"
+    suffix = ".json" if options.output == "regions" else ".png"
     targets = places.targets_for(paths, destination, suffix, overwrite=overwrite)
 
     def work(path: Path) -> dict[str, Any]:

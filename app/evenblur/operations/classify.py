@@ -11,21 +11,13 @@ from evenblur.blur.area import Area
 from evenblur.errors import TooSmallError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
-from evenblur.operations.features import TextureOptions
 from evenblur.operations.mask import sharp_pixels
-from evenblur.settings import settings
+from evenblur.operations.options import ClassifyOptions
 from evenblur.store.library import Library
 from evenblur.store.texture import Answers, TextureModel
 from evenblur.texture.patches import cut_patches
 
 Reason = Literal["unfamiliar", "too-blurry"]
-
-
-class ClassifyOptions(TextureOptions):
-    model: str = Field(
-        default_factory=lambda: settings().texture_model,
-        description="The texture model; by default `materials`, unless a setting names another.",
-    )
 
 
 _EXAMPLE: dict[str, Any] = {

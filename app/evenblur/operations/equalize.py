@@ -4,29 +4,20 @@ import io
 from collections.abc import Callable
 from dataclasses import replace
 
-from pydantic import Field
-
 from evenblur import defaults
 from evenblur.blur.area import Area
 from evenblur.blur.equalizer import Equalized, equalize_frame
 from evenblur.blur.equalizer.search import Target
 from evenblur.blur.measures import measure
-from evenblur.defaults import ImageFormat, MeasureName
+from evenblur.defaults import MeasureName
 from evenblur.media.encode import encode
 from evenblur.media.frame import Frame
 from evenblur.media.reader import open_media
-from evenblur.operations.options import ModelOptions
+from evenblur.operations.options import EqualizeOptions
 from evenblur.store.library import Library
 from evenblur.store.profile import Profile
 
 __all__ = ["EqualizeOptions", "Equalized", "apply_profile", "equalize", "gauge_for"]
-
-
-class EqualizeOptions(ModelOptions):
-    profile: str = Field(defaults.PROFILE, description="One of `/v1/profiles`.")
-    format: ImageFormat = Field(
-        defaults.FORMAT, description="`png` and `tiff` keep every pixel, alpha and the bit depth."
-    )
 
 
 def equalize(frame: Frame, library: Library, options: EqualizeOptions) -> Equalized:

@@ -5,27 +5,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from evenblur import defaults
-from evenblur.defaults import DescriptorName, RegionChoice
+from evenblur.defaults import DescriptorName
 from evenblur.errors import BadParameterError, TooSmallError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
 from evenblur.operations.mask import sharp_pixels
-from evenblur.operations.options import AreaOptions, ModelOptions
+from evenblur.operations.options import FeatureOptions
 from evenblur.store.library import Library
 from evenblur.texture.descriptors import DESCRIPTORS
-
-
-class TextureOptions(ModelOptions, AreaOptions):
-    region: RegionChoice = Field(
-        defaults.REGION, description="`sharp` uses only the regions that the mask finds sharp."
-    )
-
-
-class FeatureOptions(TextureOptions):
-    descriptor: DescriptorName = Field(defaults.DESCRIPTOR, description="The descriptor.")
-    profile: str | None = Field(None, description="Equalize to this profile first.")
-
 
 _EXAMPLE: dict[str, Any] = {
     "descriptor": "ecm",

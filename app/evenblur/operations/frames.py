@@ -3,29 +3,15 @@
 from collections import Counter
 from collections.abc import Generator
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field
 
-from evenblur import defaults
 from evenblur.media.reader import Media
 from evenblur.operations.best_frames import Candidate, Shortlist
-from evenblur.operations.score import Score, ScoreOptions, score
+from evenblur.operations.options import FramesOptions
+from evenblur.operations.score import Score, score
 from evenblur.store.library import Library
 
-MAX_BEST = 1000
 TIME_DIGITS = 6
-
-
-class FramesOptions(ScoreOptions):
-    every: PositiveInt = Field(1, description="Score one frame in this many, from the first.")
-    best: int = Field(
-        defaults.BEST_FRAMES,
-        ge=0,
-        le=MAX_BEST,
-        description="How many of the sharpest usable frames the summary lists.",
-    )
-    min_gap: float = Field(
-        defaults.MIN_GAP, ge=0, description="The least time between two of those, in seconds."
-    )
 
 
 class FrameScore(Score):

@@ -9,16 +9,13 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
-from evenblur import defaults
 from evenblur.arrays import Bytes
 from evenblur.blur.area import Area
 from evenblur.blur.sigma.assessment import Assessment
 from evenblur.blur.sigma.tiles import MIN_SIDE
-from evenblur.defaults import MaskOutput
 from evenblur.lazy import lazy
 from evenblur.media.frame import Frame
-from evenblur.operations.options import AreaOptions, ModelOptions
-from evenblur.operations.score import BlurLimit
+from evenblur.operations.options import MaskOptions
 from evenblur.regions.agreement import agree, local_blurs
 from evenblur.regions.outlines import trace
 from evenblur.regions.painting import paint
@@ -30,22 +27,6 @@ TINT = (0, 110, 255)  # blue, which tissue seldom is
 TINT_STRENGTH = 0.45
 BLANK_PROBABILITY = 0.25  # the most for a picture that holds no evidence anywhere
 LEAST_PROBABILITY = 0.001
-
-
-class MaskOptions(BlurLimit, ModelOptions, AreaOptions):
-    model: str = Field(defaults.MASK_MODEL, description="The mask model.")
-    output: MaskOutput = Field(
-        "mask",
-        description="`mask`: 255 blurry, else 0. `probability`: of blur, as 0–255. `overlay`, "
-        "`blackout`: the picture with its blurry regions tinted, or black. `valid`: 255 valid "
-        "area, 128 the rest of the field of view. `regions`: JSON.",
-    )
-    min_confidence: float = Field(
-        defaults.MIN_CONFIDENCE,
-        ge=0,
-        le=1,
-        description="A pixel is marked only where its probability of blur is at least this.",
-    )
 
 
 class Region(BaseModel):

@@ -1,18 +1,13 @@
 """How blurry a frame is, and whether it is usable."""
 
-from typing import get_args
-
 import cv2
-from pydantic import Field, PositiveFloat, field_validator
 
-from evenblur import defaults
 from evenblur.blur.area import Area
 from evenblur.blur.measures import measure
 from evenblur.blur.sigma.assessment import Assessment
 from evenblur.blur.sigma.tiles import MIN_SIDE
-from evenblur.defaults import MeasureName
 from evenblur.media.frame import Frame
-from evenblur.operations.options import AreaOptions, ModelOptions, Options
+from evenblur.operations.options import ScoreOptions
 from evenblur.operations.verdict import (
     DECIMALS,
     MIN_VALID_FRACTION,
@@ -21,40 +16,9 @@ from evenblur.operations.verdict import (
     Score,
     judge,
 )
-from evenblur.settings import settings
 from evenblur.store.library import Library
 
 DARK_LEVEL, BRIGHT_LEVEL = 32, 235  # mean grey levels that explain a lack of evidence
-
-
-class BlurLimit(Options):
-    max_blur: PositiveFloat = Field(
-        default_factory=lambda: settings().max_blur,
-        description=f"The most `blur` that is sharp, in pixels; {defaults.MAX_BLUR} unless set.",
-    )
-
-
-class ScoreOptions(BlurLimit, AreaOptions, ModelOptions):
-    min_sharp_fraction: float = Field(
-        default_factory=lambda: settings().min_sharp_fraction,
-        ge=0,
-        le=1,
-        description="The least `sharp_fraction` that is usable; "
-        f"{defaults.MIN_SHARP_FRACTION} unless set.",
-    )
-    measures: tuple[MeasureName, ...] = Field(
-        get_args(MeasureName), min_length=1, description="Which to report, separated by commas."
-    )
-    model: str = Field(
-        default_factory=lambda: settings().score_model,
-        description="The σ model; `default`, unless a setting names another.",
-    )
-
-    @field_validator("measures", mode="before")
-    @classmethod
-    def _split(cls, value: object) -> object:
-        parts = value if isinstance(value, list | tuple) else [value]
-        return [name.strip() for part in parts for name in str(part).split(",")]
 
 
 def score(frame: Frame, library: Library, options: ScoreOptions, *, frames: int = 1) -> Score:
