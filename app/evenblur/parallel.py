@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from evenblur.process import configure
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -39,7 +41,8 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> I
 
 
 def serve_parent() -> None:
-    """For a worker process: leave Ctrl-C to the parent, and don't outlive one that is killed."""
+    """Set up a worker process. It leaves Ctrl-C to its parent, and ends if that is killed."""
+    configure()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

@@ -4,7 +4,7 @@ import sys
 LIST_COLD_KERNELS = """
 import sys
 from numba.core.dispatcher import Dispatcher
-from evenblur.api.application import warm_library
+from evenblur.api.loading import warm_library
 
 warm_library()
 kernels = {

@@ -12,15 +12,13 @@ from evenblur.api import metrics
 from evenblur.api.auth import key_checks
 from evenblur.api.capacity import Capacity
 from evenblur.api.connection import CarefulConnection
-from evenblur.api.logs import log_as_json, logger
+from evenblur.api.loading import ServedModels
+from evenblur.api.logs import log_as_json
 from evenblur.api.observer import Observer
 from evenblur.api.openapi import complete
 from evenblur.api.problems import answer_errors
 from evenblur.api.routes import models, page, pictures, sequences, status
-from evenblur.media.reader import load_readers
-from evenblur.operations.warm import warm_all, warm_descriptors
 from evenblur.settings import settings
-from evenblur.store.library import Library
 
 DESCRIPTION = """
 Scores blur, equalizes it, classifies textures in spite of it, and masks blurry regions.
@@ -54,28 +52,13 @@ def create_app() -> FastAPI:
     return app
 
 
-@cache
-def warm_library() -> Library:
-    """Load and run every version. A bad one is left out, unless it is active: that is an error."""
-    logger.info("loading models; the first start also compiles, which can take a minute")
-    library = Library()
-    for entry, number, fault in list(warm_all(library)):
-        if fault and number == entry.active:
-            raise fault
-        if fault:
-            logger.warning("left out: %s", fault)
-            library.withdraw(entry.kind, entry.name, number)
-    library.texture(settings().texture_model)  # an unknown default is an error too
-    warm_descriptors(library)
-    load_readers()
-    return library
-
-
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    app.state.library = warm_library()
+    if not hasattr(app.state, "models"):  # `evenblur serve` has loaded them already.
+        app.state.models = ServedModels()
     with app.state.capacity.workers:
-        yield
+        async with app.state.models.reloading_on_sighup():
+            yield
 
 
 def _complete_document(app: FastAPI) -> None:

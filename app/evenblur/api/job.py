@@ -35,7 +35,7 @@ class Job:
 
     def __init__(self, request: Request, holdings: AsyncExitStack) -> None:
         self.request = request
-        self.library: Library = request.app.state.library
+        self.library: Library = request.app.state.models.library
         self._capacity: Capacity = request.app.state.capacity
         self._holdings = holdings
         self._turn: asyncio.Future[Any] | None = None

@@ -4,7 +4,8 @@ import socket
 
 import uvicorn
 
-from evenblur.api.application import create_app, warm_library
+from evenblur.api.application import create_app
+from evenblur.api.loading import ServedModels
 from evenblur.api.upgrades import ignore_upgrade_offers
 
 # After SIGTERM accepted work goes on this long; what is left then gets a 503, or an error line.
@@ -16,9 +17,10 @@ CUT_OFF_SECONDS = 27
 def run(host: str, port: int) -> None:
     ignore_upgrade_offers()
     app = create_app()
-    warm_library()  # here a damaged model ends in one line; in the lifespan, in a traceback
+    # Loaded here, a damaged model ends in one line. In the lifespan it would end in a traceback.
+    app.state.models = ServedModels()
 
-    class Server(uvicorn.Server):
+    class DrainingServer(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             app.state.capacity.close_in(DRAIN_SECONDS)
             await super().shutdown(sockets)
@@ -35,4 +37,4 @@ def run(host: str, port: int) -> None:
         server_header=False,
         timeout_graceful_shutdown=CUT_OFF_SECONDS,
     )
-    Server(config).run()
+    DrainingServer(config).run()

@@ -47,7 +47,7 @@ def use(model: Annotated[str, Argument(metavar="KIND/NAME")], version: int) -> N
     entry = library.entry(cast(Kind, kind), name)
     warm(library, entry, entry.pick(version))
     activate(entry, version, library.user)
-    say(f"{model} now uses version {version}. Restart a running service to take it up.")
+    say(f"{model} now uses version {version}. Send SIGHUP to a running service to take it up.")
 
 
 @commands.command()

@@ -8,12 +8,11 @@ import numpy as np
 import simplejpeg
 from isal import isal_zlib
 
-from evenblur.arrays import Array
 from evenblur.defaults import ImageFormat
 from evenblur.errors import BadParameterError, is_out_of_memory
 from evenblur.media import png
 from evenblur.media.frame import Frame
-from evenblur.media.levels import rescale
+from evenblur.media.levels import to_samples
 
 JPEG_QUALITY = 95
 JPEG_MAX_SIDE = 65_500
@@ -31,7 +30,7 @@ def encode(frame: Frame, format: ImageFormat) -> bytes:
 
 
 def _png(frame: Frame) -> bytes:
-    samples = _samples(frame)
+    samples = to_samples(frame)
     channels = samples.size // (frame.width * frame.height)
     rows = samples.astype(samples.dtype.newbyteorder(">"), copy=False).view(np.uint8)
     rows = rows.reshape(frame.height, -1)
@@ -62,7 +61,7 @@ def _tiff(frame: Frame) -> bytes:
 
     from evenblur.media.tiff import MAX_SAMPLE_VALUE_TAG
 
-    samples = _samples(frame)
+    samples = to_samples(frame)
     channels = samples.size // (frame.width * frame.height)
     white = (MAX_SAMPLE_VALUE_TAG, "H", channels, [65535] * channels, True)
     file = io.BytesIO()
@@ -90,12 +89,6 @@ def _jpeg(frame: Frame) -> bytes:
     if frame.pixels.ndim == 2:
         return simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "GRAY", fastdct=False)
     return simplejpeg.encode_jpeg(pixels, JPEG_QUALITY, "RGB", "420", fastdct=False)
-
-
-def _samples(frame: Frame) -> Array:
-    """Samples fill their 8 or 16 bits, since viewers show 10 bits in 16 as black."""
-    samples = frame.pixels if frame.alpha is None else cv2.merge([frame.pixels, frame.alpha])
-    return np.ascontiguousarray(rescale(samples, frame.depth, 8 * samples.itemsize))
 
 
 ENCODERS = {"png": _png, "tiff": _tiff, "jpeg": _jpeg}

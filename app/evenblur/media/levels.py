@@ -36,6 +36,12 @@ def to_frame(
     return Frame(upright(pixels, orientation), alpha=alpha, depth=depth)
 
 
+def to_samples(frame: Frame) -> Array:
+    """The reverse of `to_frame`. They fill 8 or 16 bits, as viewers show 10 in 16 as black."""
+    samples = frame.pixels if frame.alpha is None else cv2.merge([frame.pixels, frame.alpha])
+    return np.ascontiguousarray(rescale(samples, frame.depth, 8 * samples.itemsize))
+
+
 def least_depth(pixels: Array) -> int:
     """The depth of 16-bit samples that declare none."""
     peak = int(pixels.max())

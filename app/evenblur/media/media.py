@@ -1,9 +1,7 @@
 """An opened file of any format: its size from the headers, and its frames on demand."""
 
 import errno
-import logging
 import os
-import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -20,12 +18,7 @@ from evenblur.errors import (
     is_out_of_memory,
 )
 from evenblur.media.frame import Frame
-
-# Decoders quote tags and file names in their complaints, and those may identify a patient.
-for _library in ("PIL", "imagecodecs", "pydicom", "tifffile"):
-    warnings.filterwarnings("ignore", module=_library)
-    logging.getLogger(_library).addHandler(logging.NullHandler())
-    logging.getLogger(_library).propagate = False
+from evenblur.media.quiet import silence_decoders
 
 COMPRESSION_OVERHEAD = 16 << 20  # bytes of headers, padding and tiles beyond the edge
 DECODING_BYTES_PER_PIXEL = 24  # the most that a decoder allocates at once, as for JPEG 2000
@@ -182,6 +175,7 @@ def decoding(format: str, pixels: int = 0) -> Iterator[None]:
 
     A lack of memory is a `MemoryError`. `pixels` is the size of the picture, where it is known.
     """
+    silence_decoders()
     try:
         yield
     except Exception as error:

@@ -20,12 +20,22 @@ CANVAS_BYTES = 12  # a pixel, in the three RGBA canvases that an animation is pu
 
 
 def open_image(file: BinaryIO, format: str, max_pixels: int) -> Image.Image:
-    # Pillow's own limit is global. It stays as a backstop, for a GIF's later frames.
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS or 0, max_pixels)
+    # Pillow refuses twice its own limit, which is global, so that is raised only if it must be.
+    # It stays as a backstop for a GIF's later frames.
+    if Image.MAX_IMAGE_PIXELS and max_pixels > 2 * Image.MAX_IMAGE_PIXELS:
+        Image.MAX_IMAGE_PIXELS = max_pixels
     try:
         return Image.open(file, formats=[format.upper()])
     except Image.DecompressionBombError:
         raise too_large(max_pixels, "too large") from None
+
+
+def image_to_frame(image: Image.Image) -> Frame:
+    """The current frame of a PIL image of any mode, turned upright."""
+    if not image.mode.startswith(("I", "F")):  # Converting these deep modes would clip them.
+        grey = image.mode in ("1", "L", "LA", "La")
+        image = image.convert(("L" if grey else "RGB") + "A" * image.has_transparency_data)
+    return to_frame(np.array(image), orientation=exif_orientation(image.info.get("exif")))
 
 
 class PillowMedia(Media):
@@ -52,11 +62,7 @@ class PillowMedia(Media):
                 yield
 
     def _decode(self, index: int) -> Frame:
-        image = self._image
-        if image.mode != "I;16":
-            grey = image.mode in ("1", "L", "LA")
-            image = image.convert(("L" if grey else "RGB") + "A" * image.has_transparency_data)
-        return to_frame(np.array(image), orientation=exif_orientation(image.info.get("exif")))
+        return image_to_frame(self._image)
 
 
 class GifMedia(PillowMedia):

@@ -1,17 +1,30 @@
 """Running stored weights."""
 
-import onnxruntime
+from functools import cache
+from types import ModuleType
 
 from evenblur.arrays import Array
 from evenblur.errors import DamagedModelError
+from evenblur.process import disable_telemetry
 
 _FATAL_ONLY = 4
+
+
+@cache
+def _runtime() -> ModuleType:
+    """ONNX Runtime, imported with the first model and with its telemetry off."""
+    disable_telemetry()
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # for a caller that had imported it already
+    return onnxruntime
 
 
 class OnnxModel:
     """A graph, run on the calling thread. Threads may share it."""
 
     def __init__(self, weights: bytes) -> None:
+        onnxruntime = _runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = _FATAL_ONLY

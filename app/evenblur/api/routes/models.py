@@ -39,7 +39,7 @@ class Profiles(BaseModel):
 @router.get("/models")
 async def models(request: Request) -> Models:
     """The active version of every model and profile."""
-    library: Library = request.app.state.library
+    library: Library = request.app.state.models.library
     return Models(models=[_describe(library, entry) for entry in library.entries()])
 
 
@@ -48,14 +48,14 @@ async def model(
     request: Request, kind: Kind, name: str, query: Annotated[ModelOptions, Query()]
 ) -> StoredModel:
     """One version's manifest: classes, recipe, provenance and evaluation."""
-    library: Library = request.app.state.library
+    library: Library = request.app.state.models.library
     return _describe(library, library.entry(kind, name), query.version)
 
 
 @router.get("/profiles")
 async def profiles(request: Request) -> Profiles:
     """The profiles that `/v1/equalize` takes."""
-    library: Library = request.app.state.library
+    library: Library = request.app.state.models.library
     return Profiles(
         profiles=[
             StoredProfile(

@@ -1,0 +1,5 @@
+"""The published figures. They are measured with the process set up as the command sets it up."""
+
+from evenblur.process import configure
+
+configure()
