@@ -18,13 +18,12 @@ from evenblur.media.frame import Frame
 from evenblur.operations.classify import ClassifyOptions, classify
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
-from evenblur.store.texture import View
+from evenblur.store.texture import FeatureRecipe
 from evenblur.texture.descriptors import DESCRIPTORS
 from evenblur.training.pictures import find_labelled
 from evenblur.training.simulation import defects
-from evenblur.training.texture.survey import survey
-from evenblur.training.texture.table import tabulate
-from evenblur.training.texture.validation import assign_folds, calibrate, cross_validate
+from evenblur.training.texture.table import survey, tabulate
+from evenblur.training.texture.train import assign_folds, calibrate, cross_validate
 
 MATERIALS = DATA / "textures/kth-tips/test"
 MODELS = ("materials", "materials-equalized")
@@ -109,10 +108,10 @@ def lesions() -> None:
     """Larynx patches, each answered by a model that never saw its block."""
     pictures = find_labelled(DATA / "textures/larynx")
     size, colour = survey(pictures)
-    view = View(descriptor="multiscale", profile=None, patch_size=size, colour=colour)
-    classes, table = tabulate(pictures, view, LIBRARY, augment=True, seed=0)
-    held, readings = cross_validate(table, assign_folds(table, seed=0), seed=0)
-    probabilities, unfamiliar, too_blurry = calibrate(held, readings).answer(readings)
+    recipe = FeatureRecipe(descriptor="multiscale", profile=None, patch_size=size, colour=colour)
+    classes, table = tabulate(pictures, recipe, LIBRARY, augment=True, seed=0)
+    held, outputs = cross_validate(table, assign_folds(table, seed=0), seed=0)
+    probabilities, unfamiliar, too_blurry = calibrate(held, outputs).answer(outputs)
     refused, healthy = unfamiliar | too_blurry, held.labels == classes.index("He")
     likeliest = probabilities.argmax(axis=1) == classes.index("He")
     rows = []

@@ -108,7 +108,7 @@ class BlurMask:
     @lazy
     def probability(self) -> Floats:
         """The probability of blur, from 0 to 1 in steps of 1/255, of shape (rows, columns)."""
-        return self._found.probability / np.float32(255)
+        return np.divide(self._found.probability, 255, dtype=np.float32)
 
     @lazy
     def regions(self) -> list[Region]:

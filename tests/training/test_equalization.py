@@ -11,10 +11,13 @@ from evenblur.errors import DataSetError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
 from evenblur.store.profile import Profile
-from evenblur.training.experiments.equalization import reproduce
-from evenblur.training.experiments.equalization.measures import SIGMAS, Readings, prediction_errors
-from evenblur.training.experiments.equalization.methods import Chain
-from evenblur.training.experiments.equalization.sets import find_sets
+from evenblur.training.experiments.equalization import find_sets, reproduce
+from evenblur.training.experiments.equalization.measures import (
+    SIGMAS,
+    Measurements,
+    prediction_errors,
+)
+from evenblur.training.experiments.equalization.methods import BlurSeries
 from tests.pictures import grey, saved, scene
 
 
@@ -49,12 +52,12 @@ def test_another_layout_is_refused_with_the_two_that_work(tmp_path):
 def test_a_measure_that_follows_the_class_errs_only_between_classes():
     offsets = np.array([[0], [0], [100], [100]])
     values = {"crete": offsets + np.array(SIGMAS), "contrast": -offsets - np.array(SIGMAS)}
-    errors = prediction_errors(Readings(np.array(list("aabb")), values))
+    errors = prediction_errors(Measurements(np.array(list("aabb")), values))
     assert {(error.intra_class, error.inter_class) for error in errors} == {(0, 0.5)}
 
 
 def test_the_experiments_equalize_as_the_service_does(library):
     luma = grey(scene(96, 96))
     profile = Profile(measure="contrast", threshold=15, method="iterative", area="full")
-    passes = Chain(luma).passes_to(Target("contrast", 15, "iterative"))
+    passes = BlurSeries(luma).passes_to(Target("contrast", 15, "iterative"))
     assert added_sigma(passes) == apply_profile(Frame(luma), profile, library).added_sigma > 0

@@ -5,16 +5,13 @@ from evenblur.errors import DataSetError
 from evenblur.media.frame import Frame
 from evenblur.store.library import Library
 from evenblur.store.onnx_model import OnnxModel
-from evenblur.store.texture import Readings, View, softmax
+from evenblur.store.texture import ExpertOutputs, FeatureRecipe, softmax
 from evenblur.training.pictures import find_labelled
+from evenblur.training.texture.evaluate import Outcomes, report
 from evenblur.training.texture.fit import fit_default
-from evenblur.training.texture.graphs import graph
-from evenblur.training.texture.report import Outcomes, report
-from evenblur.training.texture.survey import survey
-from evenblur.training.texture.svm import STRETCH, fit_svm, linear_svm
-from evenblur.training.texture.table import BLUR_LEVELS, Table, tabulate
-from evenblur.training.texture.train import train_texture
-from evenblur.training.texture.validation import assign_folds, calibrate
+from evenblur.training.texture.graphs import STRETCH, fit_svm, graph, linear_svm
+from evenblur.training.texture.table import BLUR_LEVELS, Table, survey, tabulate
+from evenblur.training.texture.train import assign_folds, calibrate, train_texture
 from tests.pictures import saved, scene
 from tests.texture.weaves import CLASSES, SIDE, data_set, trained, weave
 
@@ -22,8 +19,8 @@ QUICK = {"descriptor": "mrlbp", "profile": None, "augment": False, "seed": 0}
 
 
 def rows_of(folder, library, *, augment=False, seed=0):
-    view = View(descriptor="mrlbp", profile=None, patch_size=SIDE, colour=False)
-    return tabulate(find_labelled(folder), view, library, augment=augment, seed=seed)[1]
+    recipe = FeatureRecipe(descriptor="mrlbp", profile=None, patch_size=SIDE, colour=False)
+    return tabulate(find_labelled(folder), recipe, library, augment=augment, seed=seed)[1]
 
 
 def test_the_manifest_holds_the_validation():
@@ -119,7 +116,7 @@ def test_calibration_finds_the_true_temperature():
     rows, sigmas = np.arange(count), np.resize(BLUR_LEVELS, count)
     scores[sigmas > 2] = random.normal(size=(4000, 3))  # past here it only guesses
     table = Table(scores, labels, rows, rows, sigmas, np.zeros(count, bool))
-    calibration = calibrate(table, Readings(scores, sigmas, random.uniform(0, 10, (count, 4))))
+    calibration = calibrate(table, ExpertOutputs(scores, sigmas, random.uniform(0, 10, (count, 4))))
     assert calibration.temperature == pytest.approx(0.5, rel=0.05)
     assert calibration.validated_blur == 2 < calibration.blur_limit < 4
     assert calibration.distance_limit == pytest.approx(9.9, abs=0.1)

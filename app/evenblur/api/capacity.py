@@ -24,38 +24,38 @@ SEQUENCES_SHARE = 1 / 2
 NO_MEMORY = "Other large files hold the memory. Try again shortly."
 
 
-class Allowance:
-    """A stock that is lent at once or not at all. Used from the event loop only."""
+class Quota:
+    """A limited amount. A request for more than is left fails at once. For the event loop only."""
 
-    def __init__(self, limit: int, when_spent: str) -> None:
+    def __init__(self, limit: int, busy_message: str) -> None:
         self.limit = limit
         self.used = 0
-        self._when_spent = when_spent
+        self._busy_message = busy_message
 
     def take(self, amount: int) -> None:
         if self.used + amount > self.limit:
-            raise BusyError(f"{self._when_spent} Try again shortly.")
+            raise BusyError(f"{self._busy_message} Try again shortly.")
         self.used += amount
 
-    def give_back(self, amount: int) -> None:
+    def release(self, amount: int) -> None:
         self.used -= amount
 
     @contextmanager
-    def lent(self, amount: int = 1) -> Iterator[None]:
+    def reserve(self, amount: int = 1) -> Iterator[None]:
         self.take(amount)
         try:
             yield
         finally:
-            self.give_back(amount)
+            self.release(amount)
 
 
 class MemoryBudget:
-    """Bytes that are lent in the order of asking, so that the largest picture gets its turn."""
+    """Memory that is granted in the order of asking, so that the largest picture gets its turn."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.used = 0
-        self._backlog = Allowance(BACKLOG_BUDGETS * limit, "Too many large pictures are waiting.")
+        self._backlog = Quota(BACKLOG_BUDGETS * limit, "Too many large pictures are waiting.")
         self._turn = asyncio.Lock()
         self._freed = asyncio.Event()
 
@@ -67,8 +67,8 @@ class MemoryBudget:
             )
 
     @asynccontextmanager
-    async def lent(self, amount: int, *, wait: bool) -> AsyncIterator[None]:
-        with self._backlog.lent(amount):
+    async def reserve(self, amount: int, *, wait: bool) -> AsyncIterator[None]:
+        with self._backlog.reserve(amount):
             if wait:
                 await self._await_room(amount)
             elif self.used + amount > self.limit:
@@ -90,8 +90,8 @@ class MemoryBudget:
             raise BusyError(NO_MEMORY) from error
 
 
-def _yield_on_waking() -> None:
-    """A worker that wakes would otherwise push aside the thread whose GIL it then waits for."""
+def _use_batch_scheduling() -> None:
+    """Keep a worker that wakes from preempting the thread whose GIL it would then wait for."""
     if sys.platform == "linux":
         with suppress(OSError):  # a sandbox may refuse
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -99,18 +99,18 @@ def _yield_on_waking() -> None:
 
 class Capacity:
     def __init__(self, settings: Settings) -> None:
-        self.workers = ThreadPoolExecutor(settings.workers, "pixels", _yield_on_waking)
-        self.places = Allowance(settings.workers + settings.queue_size, "The queue is full.")
+        self.workers = ThreadPoolExecutor(settings.workers, "pixels", _use_batch_scheduling)
+        self.queue = Quota(settings.workers + settings.queue_size, "The queue is full.")
         # Videos and batches always leave half of the places to single pictures.
-        self.long_places = Allowance(
-            min(settings.max_long_jobs, max(self.places.limit // 2, 1)),
+        self.long_jobs = Quota(
+            min(settings.max_long_jobs, max(self.queue.limit // 2, 1)),
             "Too many videos and batches are running.",
         )
         set_aside = int(settings.memory_bytes * SMALL_PICTURES_SHARE)
         self.small_bytes = set_aside // settings.workers
         self.memory = MemoryBudget(settings.memory_bytes - set_aside)
         self.sequence_memory = MemoryBudget(int(self.memory.limit * SEQUENCES_SHARE))
-        self.spool = Allowance(settings.spool_bytes, "The upload spool is full.")
+        self.spool = Quota(settings.spool_bytes, "The upload spool is full.")
         self._closing_time = math.inf
 
     def close_in(self, seconds: float) -> None:
@@ -132,10 +132,10 @@ class Reservation:
         self._resources = resources
 
     async def raise_to(self, amount: int) -> None:
-        """Only the first loan waits: two holders that waited for more could block each other."""
+        """Only the first reservation waits, since two jobs that waited for more could deadlock."""
         self._memory.check_fits(amount)
         for budget in self._budgets:
             # A sequence that needs more than all sequences' share takes it whole, and runs alone.
             more = min(amount, budget.limit) - min(self.amount, budget.limit)
-            await self._resources.enter_async_context(budget.lent(more, wait=not self.amount))
+            await self._resources.enter_async_context(budget.reserve(more, wait=not self.amount))
         self.amount = amount

@@ -14,7 +14,7 @@ PIECE_BYTES = MIB
 class CarefulConnection:
     """Middleware that sends a reply in pieces, each within the stall limit.
 
-    A large reply so stays in its request's memory budget until the client has taken it. After an
+    That keeps a large reply in its request's memory budget until the client has taken it. After an
     early refusal the rest of the upload is discarded before the socket closes, since a reset would
     hide the refusal from a client that is still sending.
     """

@@ -24,29 +24,29 @@ OUT_OF_MEMORY = "The service is out of memory. Try again shortly."
 
 
 class _NeedsMemoryError(Exception):
-    """Not a file for one turn in a worker's own share of the memory."""
+    """The file is a video, or too large for a worker's own share of the memory."""
 
     def __init__(self, amount: int) -> None:
         self.amount = amount
 
 
 class Job:
-    """What it holds is released by `holdings`, once the reply has been sent."""
+    """All that it reserves goes into `resources`, which closes once the reply has been sent."""
 
-    def __init__(self, request: Request, holdings: AsyncExitStack) -> None:
+    def __init__(self, request: Request, resources: AsyncExitStack) -> None:
         self.request = request
         self.library: Library = request.app.state.models.library
         self._capacity: Capacity = request.app.state.capacity
-        self._holdings = holdings
+        self._resources = resources
         self._turn: asyncio.Future[Any] | None = None
-        holdings.enter_context(self._capacity.places.lent())
+        resources.enter_context(self._capacity.queue.reserve())
 
     def count_as_long(self) -> None:
-        self._holdings.enter_context(self._capacity.long_places.lent())
+        self._resources.enter_context(self._capacity.long_jobs.reserve())
 
     async def receive(self, *, max_files: int = 1) -> Upload:
         upload = Upload(self._capacity.spool, max_files=max_files)
-        self._holdings.enter_context(closing(upload))
+        self._resources.enter_context(closing(upload))
         await upload.receive(self.request)
         return upload
 
@@ -67,7 +67,7 @@ class Job:
         self._turn = None
         return result
 
-    async def settle(self) -> None:
+    async def finish_turn(self) -> None:
         """Wait out a turn that was left running, since a thread can't be stopped."""
         if self._turn:
             with suppress(Exception):
@@ -79,7 +79,7 @@ class Job:
     ) -> Result:
         """Receive the request's one file, and work on a frame of it."""
         upload = await self.receive()
-        return await self.work_on(lambda: upload.file, frame, work, footprint, self._holdings)
+        return await self.work_on(lambda: upload.file, frame, work, footprint, self._resources)
 
     async def work_on(
         self,
@@ -87,9 +87,9 @@ class Job:
         frame: int,
         work: Callable[[Media], Result],
         footprint: Footprint,
-        holdings: AsyncExitStack,
+        resources: AsyncExitStack,
     ) -> Result:
-        """A small still takes one turn. Any other file waits for memory, kept in `holdings`."""
+        """A small still takes one turn. Any other file waits for memory, kept in `resources`."""
 
         def at_once() -> Result:
             with _open(file()) as media:
@@ -102,11 +102,11 @@ class Job:
             return await self.run(at_once)
         except _NeedsMemoryError as need:
             amount = need.amount
-        reservation = Reservation(self._capacity, holdings, sequence=False)
+        reservation = Reservation(self._capacity, resources, sequence=False)
         await reservation.raise_to(amount)
-        media = await self.run(lambda: holdings.enter_context(_open(file())))
-        _follow_growth(media, footprint.of, reservation, holdings)
-        steps = holdings.enter_context(closing(media.seek(frame)))
+        media = await self.run(lambda: resources.enter_context(_open(file())))
+        _follow_growth(media, footprint.of, reservation, resources)
+        steps = resources.enter_context(closing(media.seek(frame)))
         while await self.run(lambda: one_turn(steps)):
             await self.require_client()
         return await self.run(lambda: work(media))
@@ -115,13 +115,13 @@ class Job:
         """Open a file for many turns, with its memory set aside until the job ends."""
 
         def need(media: Media) -> int:
-            """During a turn it may also use the worker's own share."""
+            """The memory to reserve, given that a turn may also use the worker's own share."""
             return max(footprint.of(media) - self._capacity.small_bytes, BETWEEN_TURNS.of(media))
 
-        media = await self.run(lambda: self._holdings.enter_context(_open(file)))
-        reservation = Reservation(self._capacity, self._holdings, sequence=True)
+        media = await self.run(lambda: self._resources.enter_context(_open(file)))
+        reservation = Reservation(self._capacity, self._resources, sequence=True)
         await reservation.raise_to(need(media))
-        _follow_growth(media, need, reservation, self._holdings)
+        _follow_growth(media, need, reservation, self._resources)
         return media
 
     async def require_client(self) -> None:
@@ -130,7 +130,7 @@ class Job:
 
 
 def one_turn(steps: Iterator[Step]) -> list[Step]:
-    """As many steps as fit in a turn: none only once they have run out."""
+    """Take as many steps as fit in a turn. The list is empty only if no step is left."""
     deadline = time.monotonic() + TURN_SECONDS
     taken = []
     for step in steps:
@@ -141,7 +141,7 @@ def one_turn(steps: Iterator[Step]) -> list[Step]:
 
 
 def _follow_growth(
-    media: Media, need: Callable[[Media], int], reservation: Reservation, holdings: AsyncExitStack
+    media: Media, need: Callable[[Media], int], reservation: Reservation, resources: AsyncExitStack
 ) -> None:
     """Reserve more whenever the decoder, on its worker, meets a larger frame."""
     loop = asyncio.get_running_loop()
@@ -152,7 +152,7 @@ def _follow_growth(
 
     media.on_growth = grow
     # The two refer to each other, which would keep the last frame until the collector runs.
-    holdings.callback(setattr, media, "on_growth", None)
+    resources.callback(setattr, media, "on_growth", None)
 
 
 def _open(file: BinaryIO) -> Media:
@@ -160,12 +160,12 @@ def _open(file: BinaryIO) -> Media:
 
 
 async def admit(request: Request) -> AsyncIterator[Job]:
-    async with AsyncExitStack() as holdings:
-        job = Job(request, holdings)
+    async with AsyncExitStack() as resources:
+        job = Job(request, resources)
         try:
             yield job
         finally:
-            await job.settle()
+            await job.finish_turn()
 
 
 AdmittedJob = Annotated[Job, Depends(admit)]

@@ -19,7 +19,7 @@ _SPOOL = Gauge("evenblur_spool_reserved_bytes", "Disk promised to large uploads.
 
 
 def watch(capacity: Capacity) -> None:
-    _QUEUE.set_function(lambda: capacity.places.used)
-    _QUEUE_LIMIT.set(capacity.places.limit)
+    _QUEUE.set_function(lambda: capacity.queue.used)
+    _QUEUE_LIMIT.set(capacity.queue.limit)
     _MEMORY.set_function(lambda: capacity.memory.used)
     _SPOOL.set_function(lambda: capacity.spool.used)

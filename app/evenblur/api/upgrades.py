@@ -9,7 +9,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 
 def ignore_upgrade_offers() -> None:
-    """Mend uvicorn's own class, since `uvicorn app.main:app` has chosen it before we load."""
+    """Patch uvicorn's own class, since `uvicorn app.main:app` has chosen it before we load."""
     # uvicorn then starts no request for an offer, and leaves it to `_data_received`.
     HttpToolsProtocol._should_upgrade = lambda self: True  # type: ignore[method-assign]
     HttpToolsProtocol.data_received = _data_received  # type: ignore[method-assign]

@@ -12,7 +12,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.requests import ClientDisconnect
 
-from evenblur.api.capacity import Allowance
+from evenblur.api.capacity import Quota
 from evenblur.errors import (
     BadParameterError,
     BadUploadError,
@@ -31,7 +31,7 @@ SLOWEST_RATE = 10_000  # bytes a second; a slower upload counts as stalled
 
 
 @dataclass
-class Part:
+class UploadedFile:
     """One file's place in the spool."""
 
     name: str | None
@@ -43,12 +43,12 @@ class Part:
 class Upload:
     """The files of one request, end to end in one spool."""
 
-    def __init__(self, allowance: Allowance, *, max_files: int) -> None:
+    def __init__(self, quota: Quota, *, max_files: int) -> None:
         folder = settings().spool_dir
         spool = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(folder) if folder else None)  # noqa: SIM115
         self.file = cast(BinaryIO, spool)
-        self.parts: list[Part] = []
-        self._allowance = allowance
+        self.parts: list[UploadedFile] = []
+        self._quota = quota
         self._reserved = 0
         self._max_files = max_files
         self._max_bytes = self._max_streamed_bytes = settings().max_file_bytes
@@ -65,7 +65,7 @@ class Upload:
             if not form:
                 self.begin(None)
             received = 0
-            async for chunk in _patiently(request):
+            async for chunk in _chunks_in_time(request):
                 received += len(chunk)
                 self._reserve(received)
                 if received > IN_MEMORY_BYTES:
@@ -95,7 +95,7 @@ class Upload:
             raise BadParameterError("This route takes one file. Send several to /v1/batch.")
         if len(self.parts) == self._max_files:
             raise TooLargeError(f"A batch holds up to {self._max_files} files. Split it.")
-        self.parts.append(Part(name, self.file.tell()))
+        self.parts.append(UploadedFile(name, self.file.tell()))
 
     def write(self, data: bytes | memoryview) -> None:
         part = self.parts[-1]
@@ -106,7 +106,7 @@ class Upload:
         elif self._max_files == 1:
             raise self._too_large()
 
-    def read(self, part: Part) -> bytes:
+    def read(self, part: UploadedFile) -> bytes:
         """One file of a batch, where a file that is empty or too large fails alone."""
         if not self._fits(part):
             raise self._too_large()
@@ -116,11 +116,11 @@ class Upload:
         return self.file.read(part.size)
 
     def close(self) -> None:
-        self._allowance.give_back(self._reserved)
+        self._quota.release(self._reserved)
         with suppress(OSError):  # a full disk fails once more, on the bytes still in the buffer
             self.file.close()
 
-    def _fits(self, part: Part) -> bool:
+    def _fits(self, part: UploadedFile) -> bool:
         if part.size <= self._max_bytes:
             return True
         return part.size <= self._max_streamed_bytes and is_streamed(part.head)
@@ -129,12 +129,12 @@ class Upload:
         if body_size > self._max_files * (self._max_streamed_bytes + ENVELOPE_BYTES):
             raise self._too_large()
         if body_size > max(self._reserved, IN_MEMORY_BYTES):
-            if body_size > self._allowance.limit:
+            if body_size > self._quota.limit:
                 raise TooLargeError(
-                    f"The upload exceeds the spool's {self._allowance.limit:,} bytes. "
+                    f"The upload exceeds the spool's {self._quota.limit:,} bytes. "
                     "Send less, or raise EVENBLUR_SPOOL_BYTES."
                 )
-            self._allowance.take(body_size - self._reserved)
+            self._quota.take(body_size - self._reserved)
             self._reserved = body_size
 
     def _too_large(self) -> TooLargeError:
@@ -169,7 +169,7 @@ class _Form:
     def check(self) -> None:
         if not self._ended:
             raise BadUploadError("The multipart body ends early. Send it again.")
-        # Passing over a field such as `profile` would answer another question than the one asked.
+        # Ignoring a field such as `profile` would silently give a result with other options.
         if self._stray is not None and self._upload.parts:
             raise BadParameterError(
                 f"The form has a field {self._stray[:64]!r}. Only `{FIELD}` belongs there: "
@@ -199,9 +199,9 @@ class _Form:
         self._ended = True
 
 
-async def _patiently(request: Request) -> AsyncIterator[bytes]:
-    """The body's chunks. Each buys time, up to the stall limit, so a trickle runs out too."""
-    patience = credit = settings().stall_seconds
+async def _chunks_in_time(request: Request) -> AsyncIterator[bytes]:
+    """The body's chunks. Each extends the deadline by its size, so a trickle times out too."""
+    limit = credit = settings().stall_seconds
     clock = asyncio.get_running_loop().time
     chunks = request.stream()
     while True:
@@ -215,5 +215,5 @@ async def _patiently(request: Request) -> AsyncIterator[bytes]:
             raise BadUploadError("The client left during the upload.") from error
         if chunk is None:
             return
-        credit = min(patience, credit - (clock() - started) + len(chunk) / SLOWEST_RATE)
+        credit = min(limit, credit - (clock() - started) + len(chunk) / SLOWEST_RATE)
         yield chunk

@@ -7,42 +7,29 @@ from typing import Annotated, Any, Literal
 
 from typer import Exit, Option
 
-from evenblur import defaults
 from evenblur.cli.arguments import (
-    AreaOption,
     AsJson,
     Figures,
     Folder,
     Labels,
     Overwrite,
-    SigmaModel,
-    Version,
     expand_options,
-    given,
 )
 from evenblur.cli.output import print_table
-from evenblur.operations.options import ClassifyOptions, MaskOptions
+from evenblur.operations.options import ClassifyOptions, MaskOptions, ScoreOptions
 from evenblur.progress import say
 
 TEXTURE_FIGURES = ("accuracy.png", "confusion.png")
 MASK_FIGURES = ("added-blur.png", "confusion.png", "examples.png")
 
 
-def score(
-    labels: Labels,
-    max_blur: Annotated[float | None, Option(help="The threshold to compare with.")] = None,
-    area: AreaOption = defaults.AREA,
-    model: SigmaModel = defaults.SIGMA_MODEL,
-    version: Version = None,
-    as_json: AsJson = False,
-) -> None:
+@expand_options("measures", "min_sharp_fraction")
+def score(labels: Labels, options: ScoreOptions, as_json: AsJson = False) -> None:
     """Suggest max_blur for pictures that you would keep or retake, with cross-validated errors."""
-    from evenblur.operations.score import ScoreOptions
     from evenblur.store.library import Library
     from evenblur.training.verdict.labels import assess_labels, find_labels
     from evenblur.training.verdict.threshold import suggest
 
-    options = ScoreOptions(**given(max_blur=max_blur, area=area, model=model, version=version))
     library = Library()
     sigma_model = library.sigma(options.model, options.version)
     labelled = assess_labels(find_labels(labels), sigma_model, library.area_finder(options.area))
@@ -80,8 +67,7 @@ def texture(
     """Measure a texture model on DIR/<class>/, at each level of added blur."""
     from evenblur.cli.places import check_figures
     from evenblur.store.library import Library
-    from evenblur.training.texture.evaluate import BLURS, evaluate_texture
-    from evenblur.training.texture.report import report
+    from evenblur.training.texture.evaluate import BLURS, evaluate_texture, report
 
     if figures:
         check_figures(figures, TEXTURE_FIGURES, folder, overwrite=overwrite)

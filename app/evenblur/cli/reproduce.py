@@ -53,4 +53,4 @@ def regions(
 
     check_figures(output, REGIONS_FILES, folder, overwrite=overwrite)
     rows = experiment.reproduce(folder, output, regions=regions, clustering=clustering, seed=seed)
-    print_table(experiment.Row._fields, rows)
+    print_table(experiment.ClassifierResult._fields, rows)

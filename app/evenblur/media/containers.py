@@ -81,7 +81,7 @@ def _dv_frames_fit(file: BinaryIO, file_size: int) -> bool:
 
 
 def _unframed(file: BinaryIO, file_size: int) -> bool:
-    """Only the decoder can tell."""
+    """This format has no framing to check, so only the decoder can find a cut."""
     return True
 
 

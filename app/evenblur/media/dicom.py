@@ -24,11 +24,11 @@ from evenblur.media.dicom_header import (
     read_header,
 )
 from evenblur.media.embedded import check_embedded
+from evenblur.media.file_view import Extent, file_view
 from evenblur.media.frame import Frame
 from evenblur.media.levels import palette_to_bytes, to_frame, ycbcr_to_rgb
 from evenblur.media.media import Media, cut_short, damaged, too_large, unsupported
 from evenblur.media.orientation import UPRIGHT
-from evenblur.media.window import Extent, window
 
 CHANNELS = {
     **dict.fromkeys(("MONOCHROME1", "MONOCHROME2", "PALETTE COLOR"), 1),
@@ -57,7 +57,7 @@ def open_dicom(file: BinaryIO, max_pixels: int) -> Media:
         from evenblur.media.video import VideoMedia
 
         fragments, whole = read_fragments(file, header.pixels.start, file.seek(0, io.SEEK_END))
-        media = VideoMedia(window(file, fragments), max_pixels, whole=whole)
+        media = VideoMedia(file_view(file, fragments), max_pixels, whole=whole)
     else:
         media = DicomMedia(file, max_pixels, header, header.pixels)
     media.format, media.dicom = "DICOM", header.facts
@@ -117,7 +117,7 @@ class DicomMedia(Media):
         if syntax == uid.RLELossless:
             return self._to_frame(self._run_lengths(self._compressed(index)))
         if syntax == ENCAPSULATED_UNCOMPRESSED:
-            return self._to_frame(self._native(window(self._file, self._frames[index]), 0, 1))
+            return self._to_frame(self._native(file_view(self._file, self._frames[index]), 0, 1))
         name = syntax.name if syntax.is_valid else "unknown"
         raise unsupported(f"DICOM in the transfer syntax {name}")
 
@@ -130,7 +130,7 @@ class DicomMedia(Media):
         needed = self.count * self.width * self.height * samples * self._bits // 8
         if end > file.seek(0, io.SEEK_END) or self._pixels.length < needed:
             raise cut_short(self.format)
-        return window(file, [(self._pixels.start, self._pixels.length)])
+        return file_view(file, [(self._pixels.start, self._pixels.length)])
 
     def _native(self, source: BinaryIO, index: int, count: int) -> Array:
         dataset = self._header.dataset
@@ -181,7 +181,7 @@ class DicomMedia(Media):
 
     def _compressed(self, index: int) -> bytes:
         self._check_compressed_size(sum(size for _, size in self._frames[index]))
-        return window(self._file, self._frames[index]).read()
+        return file_view(self._file, self._frames[index]).read()
 
     def _embedded(self, index: int) -> bytes:
         data = self._compressed(index)
@@ -194,7 +194,7 @@ class DicomMedia(Media):
             return self._to_frame(jpeg.decode_samples(data, header))
         if header.components == 1:
             return self._to_frame(jpeg.decode_frame(data, header, UPRIGHT).pixels)
-        # The stream's own word comes first: many devices label YCbCr as RGB.
+        # The JPEG's own header takes priority, because many devices label YCbCr as RGB.
         if self._colours == "RGB" and not (header.names_colour_space or header.subsampled):
             data = data[:2] + jpeg.RGB_SEGMENT + data[2:]
         return jpeg.decode_frame(data, header, UPRIGHT)

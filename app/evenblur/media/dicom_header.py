@@ -10,8 +10,8 @@ from pydicom import Dataset, FileMetaDataset, uid
 from pydicom.filereader import read_dataset, read_partial, read_preamble
 from pydicom.tag import BaseTag, Tag
 
+from evenblur.media.file_view import Extent
 from evenblur.media.media import DicomFacts, damaged
-from evenblur.media.window import Extent
 
 FACTS = (
     "SOPClassUID",
@@ -65,8 +65,8 @@ class DicomHeader:
     """Where a deflated data set starts. The pixels' `start` then counts inflated bytes."""
 
 
-class _Rationed:
-    """A file that fails once a header has cost too much. pydicom itself would read on and on."""
+class _LimitedReader:
+    """A file that raises once a header passes our limits, since pydicom has none of its own."""
 
     def __init__(self, file: BinaryIO) -> None:
         self.seek, self.tell, self._read = file.seek, file.tell, file.read
@@ -81,7 +81,7 @@ class _Rationed:
 
 
 def read_header(file: BinaryIO) -> DicomHeader:
-    source: Any = _Rationed(file)
+    source: Any = _LimitedReader(file)
     stops = []
 
     def at_pixels(tag: BaseTag, vr: str | None, length: int) -> bool:
@@ -95,7 +95,7 @@ def read_header(file: BinaryIO) -> DicomHeader:
     syntax, deflated_from = meta.get("TransferSyntaxUID"), None
     if syntax == uid.DeflatedExplicitVRLittleEndian:
         deflated_from = file.tell()
-        source = _Rationed(inflate(file, deflated_from, MAX_DEFLATED_HEADER_BYTES))
+        source = _LimitedReader(inflate(file, deflated_from, MAX_DEFLATED_HEADER_BYTES))
         dataset = read_dataset(source, False, True, stop_when=at_pixels, specific_tags=TAGS)
     else:
         file.seek(0)

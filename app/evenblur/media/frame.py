@@ -46,7 +46,7 @@ class Frame:
         return cv2.convertScaleAbs(values, alpha=255 / (2**self.depth - 1))
 
 
-class LayeredFrame(Frame):
+class LazyFrame(Frame):
     """A frame of a format that stores luma apart from colour. Each is decoded on demand."""
 
     def __init__(

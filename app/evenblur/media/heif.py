@@ -77,7 +77,7 @@ class AvifMedia(PillowMedia):
 
 
 def _check_sizes(file: BinaryIO, max_pixels: int) -> None:
-    """Before the libraries do: past limits of their own, they call a picture damaged."""
+    """Check the size first, since the libraries report a picture over their limits as damaged."""
     file.seek(0)
     for size in SIZE_BOX.findall(file.read(SIZE_BOX_REACH)):
         width, height = struct.unpack(">II", size)

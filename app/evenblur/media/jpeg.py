@@ -12,7 +12,7 @@ import numpy as np
 import simplejpeg
 
 from evenblur.arrays import Array
-from evenblur.media.frame import Frame, LayeredFrame
+from evenblur.media.frame import Frame, LazyFrame
 from evenblur.media.levels import cmyk_to_rgb, to_frame
 from evenblur.media.media import Media, cut_short, damaged, decoding, unsupported
 from evenblur.media.orientation import exif_orientation, upright, upright_size
@@ -108,7 +108,7 @@ def decode_frame(data: bytes, header: JpegHeader, orientation: int) -> Frame:
     if header.components != 3:
         return Frame(decode("GRAY" if header.components == 1 else "RGB"))
     size = upright_size(header.width, header.height, orientation)
-    return LayeredFrame(*size, lambda: decode("GRAY"), lambda: decode("RGB"))
+    return LazyFrame(*size, lambda: decode("GRAY"), lambda: decode("RGB"))
 
 
 def decode_samples(data: bytes, header: JpegHeader) -> Array:
@@ -146,7 +146,7 @@ def _decode_8_bits(data: bytes, header: JpegHeader, colour_space: str) -> Array:
 
 
 def _unless_cut(decode: Callable[[bytes], Array], data: bytes, header: JpegHeader) -> Array:
-    """For decoders that say nothing when the data runs out, and fill the rest with mid-grey."""
+    """Decode, and raise for a cut file. These decoders fill its missing part with mid-grey."""
     end = data.find(END_OF_IMAGE, header.scan_start)
     if end < 0:
         raise cut_short("JPEG")

@@ -9,8 +9,8 @@ from evenblur.media.orientation import UPRIGHT, upright
 
 UNDECLARED_DEPTHS = (10, 12, 16)
 BLACK, LUMA_SPAN, CHROMA_SPAN, NEUTRAL = 16, 219, 224, 128  # of limited range, at 8 bits
-# Floats have no declared white. These are the usual ones, each with the brightest value that it
-# explains: resampling overshoots a little, and HDR goes a few stops beyond 1.
+# Floats declare no white, so it is guessed from the brightest value. Each pair is a usual white and
+# the most that may go with it: resampling overshoots a little, and HDR goes a few stops beyond 1.
 FLOAT_WHITES = ((1, 16), (255, 300), (1023, 1023), (4095, 4095), (65535, np.inf))
 # With a greater share below zero, floats are signed data, not overshoot or colour out of gamut.
 SIGNED_SHARE = 0.25

@@ -28,7 +28,7 @@ Timed = tuple[int, float | None, Frame]
 
 @dataclass(frozen=True)
 class DicomFacts:
-    """What leads back to a DICOM instance without naming a patient."""
+    """The elements that identify a DICOM instance without naming a patient."""
 
     sop_class_uid: str | None
     sop_instance_uid: str | None
@@ -193,7 +193,7 @@ def decoding(format: str, pixels: int = 0) -> Iterator[None]:
 
 
 def _is_disk_fault(error: Exception) -> bool:
-    """Not the file's fault, so worth a retry. A damaged offset shows as an invalid argument."""
+    """Whether the disk failed, not the file. An invalid argument comes from a damaged offset."""
     from_system = isinstance(error, OSError) and type(error).__module__ == "builtins"
     return from_system and getattr(error, "errno", None) not in (
         None,

@@ -11,11 +11,11 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TiffPage
 from evenblur.arrays import Array
 from evenblur.errors import TooLargeError
 from evenblur.media.embedded import check_embedded
+from evenblur.media.file_view import file_view
 from evenblur.media.frame import Frame
 from evenblur.media.levels import cmyk_to_rgb, palette_to_bytes, to_frame, ycbcr_to_rgb
 from evenblur.media.media import Media, cut_short, damaged, unsupported
 from evenblur.media.orientation import ORIENTATION_TAG, UPRIGHT
-from evenblur.media.window import window
 
 MAX_CHANNELS = 5
 MAX_PAGES = 20_000
@@ -42,7 +42,7 @@ class TiffMedia(Media):
     def __init__(self, file: BinaryIO, max_pixels: int) -> None:
         super().__init__(file, max_pixels)
         # With no name and these flags off, no dialect is parsed, nor a companion file sought.
-        nameless = window(file, [(0, self._file_size)])
+        nameless = file_view(file, [(0, self._file_size)])
         self._tiff = tifffile.TiffFile(nameless, is_lsm=False, is_ndpi=False, is_ome=False)
         self._pages: list[int] = []
         self.width = self.height = self.bytes_per_pixel = 0
@@ -54,14 +54,14 @@ class TiffMedia(Media):
             if number == MAX_PAGES:
                 raise TooLargeError(f"This TIFF has over {MAX_PAGES:,} pages. Split it.")
             if number == 0 or not (page.is_reduced or page.is_mask):
-                self._admit(page)
+                self._check_page(page)
                 self._pages.append(number)
         self._count = len(self._pages)
         # tifffile ends the list of pages, and says nothing, at one that lies beyond the file's end.
         if any(self._read(self._tiff.pages.next_page_offset or 0, self._tiff.tiff.offsetsize)):
             raise cut_short(self.format)
 
-    def _admit(self, page: TiffPage) -> None:
+    def _check_page(self, page: TiffPage) -> None:
         width, height = page.imagewidth, page.imagelength
         self._check_size(width, height)
         if page.is_tiled:
@@ -145,7 +145,7 @@ def _colours(page: TiffPage, samples: Array) -> Array:
         colours = cv2.cvtColor(colours ^ np.array([0, 128, 128], np.uint8), cv2.COLOR_Lab2RGB)
     elif page.photometric == PHOTOMETRIC.YCBCR and page.compression != COMPRESSION.JPEG:
         colours = ycbcr_to_rgb(colours, page.bitspersample)
-    # OpenCV writes RGBA with no word on the fourth sample.
+    # OpenCV writes RGBA without declaring what the fourth sample is.
     extra = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNASSALPHA
     if samples.shape[2] == channels or extra == EXTRASAMPLE.UNSPECIFIED:
         return colours

@@ -10,13 +10,12 @@ import av
 
 from evenblur.errors import DamagedFileError, is_out_of_memory
 from evenblur.lazy import lazy
-from evenblur.media import hevc
 from evenblur.media.containers import find_container
+from evenblur.media.file_view import file_view
 from evenblur.media.frame import Frame
 from evenblur.media.media import Media, Timed, cut_short, damaged, unsupported
-from evenblur.media.timeline import Timeline, read_timeline
+from evenblur.media.packets import Timeline, read_timeline, whole_hevc_packets
 from evenblur.media.video_frame import convert
-from evenblur.media.window import window
 
 # What cameras, recorders and editors write. FFmpeg's hundreds of others are little tested.
 CODECS = {
@@ -169,7 +168,7 @@ class VideoMedia(Media):
             decoder, demuxer = self._decoder(stream), self._container.demuxer
             packets: Iterator[av.Packet] = islice(_packets(stream), start, None)
             if decoder.name == "hevc" and demuxer in ("mpegts", "mpeg", "hevc"):
-                packets = hevc.whole_packets(packets, self._pixel_limit)
+                packets = whole_hevc_packets(packets, self._pixel_limit)
             # A last packet of None asks for the frames that the decoder holds back. In a cut file
             # those have gaps between them, and the packet before may be incomplete.
             fed = chain(packets, [None]) if self._whole else (each for each, _ in pairwise(packets))
@@ -191,7 +190,7 @@ class VideoMedia(Media):
 
     def _decoder(self, stream: av.VideoStream) -> av.VideoCodecContext:
         decoder = stream.codec_context
-        # H.264 flags what it paints over, and if strict would refuse to start in mid-stream.
+        # The H.264 decoder flags concealed errors itself. If strict, it can't start in mid-stream.
         strictness = {} if decoder.name == "h264" else {"err_detect": "explode"}
         decoder.options = self._pixel_limit | strictness
         decoder.thread_count = 1
@@ -217,7 +216,7 @@ class VideoMedia(Media):
     def _open(self) -> Iterator[av.VideoStream]:
         """Each pass has a container and a position of its own."""
         with av.open(
-            window(self._file, [(0, self._file_size)]),
+            file_view(self._file, [(0, self._file_size)]),
             "r",
             format=self._container.demuxer,
             container_options=CONTAINER_OPTIONS,
@@ -239,13 +238,13 @@ class VideoMedia(Media):
 
 
 def _shown_width(width: int, stream: av.VideoStream) -> int:
-    """The container's word on the shape of a pixel comes before the codec's, as in players."""
+    """The container's pixel aspect ratio takes priority over the codec's, as in players."""
     shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
     return max(round(width * shape), 1) if 1 / MAX_STRETCH <= shape <= MAX_STRETCH else width
 
 
 def _decoder_bytes_per_pixel(decoder: av.VideoCodecContext) -> float:
-    """For its references, the frame in work and the one that it has given out."""
+    """The memory for its reference frames, the frame in work and the one last returned."""
     codec = decoder.codec.canonical_name
     references = REFERENCE_FRAMES.get(codec, 3)
     if codec in LEVEL_6 and decoder.level < LEVEL_6[codec]:

@@ -9,7 +9,7 @@ from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import Interpolation
 
 from evenblur.arrays import Array, Bytes
-from evenblur.media.frame import Frame, LayeredFrame
+from evenblur.media.frame import Frame, LazyFrame
 from evenblur.media.hdr import HLG, PQ, tone_map, tone_map_luma
 from evenblur.media.levels import BLACK, CHROMA_SPAN, LUMA_SPAN, NEUTRAL, rescale, to_frame
 from evenblur.media.media import decoding
@@ -35,7 +35,7 @@ def convert(picture: av.VideoFrame, width: int) -> Frame:
             return upright(_stretch(layer(picture, depth), width, depth), orientation)
 
     size = upright_size(width, picture.height, orientation)
-    return LayeredFrame(*size, lambda: take(_luma), lambda: take(_pixels), depth=depth)
+    return LazyFrame(*size, lambda: take(_luma), lambda: take(_pixels), depth=depth)
 
 
 def _orientation(picture: av.VideoFrame) -> int:

@@ -14,7 +14,7 @@ from evenblur.operations.equalize import apply_profile
 from evenblur.operations.mask import sharp_pixels
 from evenblur.operations.options import ClassifyOptions
 from evenblur.store.library import Library
-from evenblur.store.texture import Answers, TextureModel
+from evenblur.store.texture import Predictions, TextureModel
 from evenblur.texture.patches import cut_patches
 
 Reason = Literal["unfamiliar", "too-blurry"]
@@ -47,7 +47,7 @@ class Classification(BaseModel):
 
 
 def needs_colour(library: Library, options: ClassifyOptions) -> bool:
-    """Whether to decode a picture's colour at once. Its luma alone comes sooner."""
+    """Whether to decode a picture's colour at once. Decoding only its luma is quicker."""
     recipe = library.texture(options.model, options.version).recipe
     return recipe.colour or recipe.profile is not None or options.region == "sharp"
 
@@ -59,35 +59,37 @@ def classify(frame: Frame, library: Library, options: ClassifyOptions) -> Classi
     find_area = library.area_finder(options.area)
     area = find_area(seen)
     if options.region == "all":
-        answers = _answer(seen, model, area, None)
-        return _present(answers, _reason(answers), model)
+        predictions = _predict(seen, model, area, None)
+        return _present(predictions, _reason(predictions), model)
     sharp = sharp_pixels(frame, area if seen is frame else find_area(frame), library)
     with suppress(TooSmallError):
-        answers = _answer(seen, model, area, sharp)
-        return _present(answers, _reason(answers), model)
-    # Too little is sharp to describe, yet every reply has probabilities.
-    return _present(_answer(seen, model, area, None), "too-blurry", model)
+        predictions = _predict(seen, model, area, sharp)
+        return _present(predictions, _reason(predictions), model)
+    # Too little is sharp to describe. A reply needs probabilities, so they come from the whole.
+    return _present(_predict(seen, model, area, None), "too-blurry", model)
 
 
-def _answer(frame: Frame, model: TextureModel, area: Area, region: Bytes | None) -> Answers:
+def _predict(frame: Frame, model: TextureModel, area: Area, region: Bytes | None) -> Predictions:
     size, colour = model.recipe.patch_size, model.recipe.colour
     patches = cut_patches(frame, area, size=size, colour=colour, region=region)
-    return model.answer(np.array([model.describe(patch.frame, patch.mask) for patch in patches]))
+    return model.predict(np.array([model.describe(patch.frame, patch.mask) for patch in patches]))
 
 
-def _reason(answers: Answers) -> Reason | None:
+def _reason(predictions: Predictions) -> Reason | None:
     """A label needs most of the patches to pass."""
-    unfamiliar, too_blurry = answers.unfamiliar.sum(), answers.too_blurry.sum()
-    if 2 * (unfamiliar + too_blurry) < len(answers.probabilities):
+    unfamiliar, too_blurry = predictions.unfamiliar.sum(), predictions.too_blurry.sum()
+    if 2 * (unfamiliar + too_blurry) < len(predictions.probabilities):
         return None
     return "too-blurry" if too_blurry > unfamiliar else "unfamiliar"
 
 
-def _present(answers: Answers, reason: Reason | None, model: TextureModel) -> Classification:
-    passed = ~(answers.unfamiliar | answers.too_blurry)
-    probabilities = (answers.probabilities if reason else answers.probabilities[passed]).mean(
-        axis=0
-    )
+def _present(
+    predictions: Predictions, reason: Reason | None, model: TextureModel
+) -> Classification:
+    passed = ~(predictions.unfamiliar | predictions.too_blurry)
+    probabilities = (
+        predictions.probabilities if reason else predictions.probabilities[passed]
+    ).mean(axis=0)
     classes, rounded = model.manifest.classes, probabilities.round(6)
     return Classification(
         label=None if reason else classes[probabilities.argmax()],

@@ -54,9 +54,9 @@ def find_entries(user: Path) -> list[Entry]:
         for root in (SHIPPED, user):
             for folder in sorted((root / kind).glob("*/")):
                 if re.fullmatch(NAME_PATTERN, folder.name) and (versions := _versions(folder)):
-                    # A user's new version waits to be chosen; a shipped one is an upgrade.
-                    unless_chosen = versions[-1] if root is SHIPPED else versions[0]
-                    active = _active([user / kind / folder.name, folder]) or unless_chosen
+                    # A user's new version is inactive until chosen. A shipped one is active.
+                    default = versions[-1] if root is SHIPPED else versions[0]
+                    active = _active([user / kind / folder.name, folder]) or default
                     entries[kind, folder.name] = Entry(
                         kind, folder.name, folder, versions, active, shipped=root is SHIPPED
                     )

@@ -16,22 +16,22 @@ BLUR = "blur.onnx"
 EXPERT = "expert-{}.onnx"
 
 
-class Readings(NamedTuple):
-    """What the weights make of some patches, one row each."""
+class ExpertOutputs(NamedTuple):
+    """The graphs' outputs before calibration, with a row for each patch."""
 
     scores: Array  # for each class
     blur: Array  # the estimated σ beyond the training pictures' own, in pixels
-    distances: Array  # from each class, and last from all classes heavily blurred
+    distances: Array  # from each class, and last from the heavily blurred copies of all classes
 
 
-class Answers(NamedTuple):
+class Predictions(NamedTuple):
     probabilities: Array
     unfamiliar: Flags
     too_blurry: Flags
 
 
 class Calibration(BaseModel):
-    """What validation found, to turn readings into answers."""
+    """What validation found, to turn outputs into predictions."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -40,17 +40,17 @@ class Calibration(BaseModel):
     blur_limit: PositiveFloat  # the estimate past which a patch is too blurry
     distance_limit: PositiveFloat  # the distance from its class past which it is unfamiliar
 
-    def answer(self, readings: Readings) -> Answers:
-        scores, blur, distances = readings
+    def predict(self, outputs: ExpertOutputs) -> Predictions:
+        scores, blur, distances = outputs
         blurry = blur > self.blur_limit
-        # A blurry patch's class is not to be trusted, so it need only resemble any.
+        # A blurry patch's likeliest class is unreliable, so it is measured from the nearest one.
         own = distances[np.arange(len(scores)), scores.argmax(axis=1)]
         unfamiliar = np.where(blurry, distances.min(axis=1), own) > self.distance_limit
-        return Answers(softmax(scores / self.temperature), unfamiliar, blurry & ~unfamiliar)
+        return Predictions(softmax(scores / self.temperature), unfamiliar, blurry & ~unfamiliar)
 
 
-class View(BaseModel):
-    """How a model looks at a picture."""
+class FeatureRecipe(BaseModel):
+    """How a picture is turned into features, in training as in serving."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -60,29 +60,29 @@ class View(BaseModel):
     colour: bool
 
 
-class TextureRecipe(View):
-    bands: tuple[float, ...]  # for each expert, the σ at which it alone is asked
+class TextureRecipe(FeatureRecipe):
+    bands: tuple[float, ...]  # for each expert, the σ at which its share is 1
     calibration: Calibration
 
 
-class Reader:
-    """Runs weights on rows of features. Between two bands, both experts have a say."""
+class Experts:
+    """Runs a model's graphs on rows of features. Between two bands, both experts are blended."""
 
     def __init__(self, weights: Mapping[str, bytes], bands: Sequence[float]) -> None:
         self._bands = bands
         self._blur = OnnxModel(weights[BLUR])
         self._experts = [OnnxModel(weights[EXPERT.format(band)]) for band in range(len(bands))]
 
-    def __call__(self, features: Floats) -> Readings:
+    def __call__(self, features: Floats) -> ExpertOutputs:
         blur = self._blur(features)
         scores, distances = [], []
         for expert, peak in zip(self._experts, np.eye(len(self._bands)), strict=True):
-            say = np.interp(blur, self._bands, peak)[:, None]
-            if say.any():
-                its_scores, its_distances = expert.run(features)
-                scores.append(say * its_scores)
-                distances.append(say * its_distances)
-        return Readings(np.sum(scores, axis=0), blur, np.sum(distances, axis=0))
+            share = np.interp(blur, self._bands, peak)[:, None]
+            if share.any():
+                own_scores, own_distances = expert.run(features)
+                scores.append(share * own_scores)
+                distances.append(share * own_distances)
+        return ExpertOutputs(np.sum(scores, axis=0), blur, np.sum(distances, axis=0))
 
 
 class TextureModel(Model):
@@ -92,10 +92,10 @@ class TextureModel(Model):
         super().__init__(manifest, weights)
         self.recipe = TextureRecipe(**manifest.recipe)
         self.describe = DESCRIPTORS[self.recipe.descriptor]
-        self._read = Reader(weights, self.recipe.bands)
+        self._experts = Experts(weights, self.recipe.bands)
 
-    def answer(self, features: Floats) -> Answers:
-        return self.recipe.calibration.answer(self._read(features))
+    def predict(self, features: Floats) -> Predictions:
+        return self.recipe.calibration.predict(self._experts(features))
 
 
 def softmax(scores: Array) -> Array:

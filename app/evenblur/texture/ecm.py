@@ -6,7 +6,7 @@ import numpy as np
 from evenblur.arrays import Bytes, Floats
 from evenblur.kernel import kernel
 from evenblur.media.frame import Frame
-from evenblur.texture.strips import strips, tally
+from evenblur.texture.strips import histogram, strips
 
 DIRECTIONS = 8
 THRESHOLD = 0.25  # of the picture's strongest response
@@ -28,7 +28,7 @@ def ecm(frame: Frame, mask: Bytes | None = None) -> Floats:
         edge = (strength > THRESHOLD * strongest).view(np.uint8)
         paired = edge[1:-1, 1:-1] & edge[2:, 2:]
         codes = direction[1:-1, 1:-1] * DIRECTIONS + direction[2:, 2:]
-        counts += tally(codes, paired if counted is None else paired * counted)[: DIRECTIONS**2]
+        counts += histogram(codes, paired if counted is None else paired * counted)[: DIRECTIONS**2]
     return (counts / max(counts.sum(), 1)).astype(np.float32)
 
 

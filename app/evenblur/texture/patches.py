@@ -10,10 +10,10 @@ from evenblur.arrays import Bytes
 from evenblur.blur.area import Area
 from evenblur.media.frame import Frame
 
-MUCH_LARGER = 1.5  # times the patch size; up to here a picture is one patch
+SPLIT_RATIO = 1.5  # times the patch size; up to here a picture is one patch
 MAX_PATCHES = 16
-NEARLY_BEST = 0.8  # a patch needs this much of the readable share of the picture's best patch
-GOLDEN = (5**0.5 - 1) / 2
+MIN_COVERAGE = 0.8  # a patch is kept if it has this share of the valid pixels of the best one
+GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 Window = tuple[slice, slice]
 
@@ -46,22 +46,22 @@ def _windows(frame: Frame, size: int, counted: Bytes | None, area: Area) -> list
     left, top, width, height = 0, 0, frame.width, frame.height
     if counted is not None and cv2.hasNonZero(counted):
         left, top, width, height = cv2.boundingRect(counted)
-    if width * height <= (MUCH_LARGER * size) ** 2:
+    if width * height <= (SPLIT_RATIO * size) ** 2:
         return [np.s_[top : top + height, left : left + width]]
     windows = list(product(_spans(top, height, size), _spans(left, width, size)))
     for mask in counted, None if area.whole else area.valid:
         if mask is not None:
             counts = [cv2.countNonZero(mask[window]) for window in windows]
-            windows = list(compress(windows, np.array(counts) >= NEARLY_BEST * max(counts)))
-    # Equal steps through a grid can keep to one column; golden ones never do.
-    chosen = np.argsort(np.arange(len(windows)) * GOLDEN % 1)[:MAX_PATCHES]
+            windows = list(compress(windows, np.array(counts) >= MIN_COVERAGE * max(counts)))
+    # Steps of the golden ratio spread the choice over the grid. Equal steps could stay in a column.
+    chosen = np.argsort(np.arange(len(windows)) * GOLDEN_RATIO % 1)[:MAX_PATCHES]
     return [windows[index] for index in chosen]
 
 
 def _spans(start: int, length: int, size: int) -> list[slice]:
     """As many patches as fit side by side, each in the middle of its share of `length`."""
     size = min(size, length)
-    count = max(length // size, 2 if length >= MUCH_LARGER * size else 1)
+    count = max(length // size, 2 if length >= SPLIT_RATIO * size else 1)
     middles = ((index + 0.5) * length / count for index in range(count))
     firsts = (start + min(max(round(middle - size / 2), 0), length - size) for middle in middles)
     return [slice(first, first + size) for first in firsts]

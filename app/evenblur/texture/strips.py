@@ -47,7 +47,7 @@ def inner(plane: Array, margin: int) -> Array:
     return plane[margin : plane.shape[0] - margin, margin : plane.shape[1] - margin]
 
 
-def tally(codes: Bytes, counted: Bytes | None) -> Array:
+def histogram(codes: Bytes, counted: Bytes | None) -> Array:
     """How often each of the 256 codes occurs."""
     return cv2.calcHist([codes], [0], counted, [256], [0, 256]).ravel().astype(np.float64)
 
@@ -58,5 +58,5 @@ def code_shares(
     """The share of each code, where `encode` gives one to each pixel inside a strip's margin."""
     counts = np.zeros(256)
     for strip, counted in strips(luma, mask, reach):
-        counts += tally(encode(strip), counted)
+        counts += histogram(encode(strip), counted)
     return (counts / counts.sum()).astype(np.float32)

@@ -15,7 +15,7 @@ from evenblur.api.metrics import VERDICTS
 from evenblur.api.openapi import example_of, lines_reply, takes_files
 from evenblur.api.problems import EXAMPLES, Problem
 from evenblur.api.routes.pictures import ScoreQuery, score_media
-from evenblur.api.upload import Part, Upload
+from evenblur.api.upload import Upload, UploadedFile
 from evenblur.errors import BusyError, EvenblurError
 from evenblur.operations.frames import FrameScore, FramesOptions, Summary, score_in_steps
 from evenblur.operations.score import Score
@@ -60,16 +60,16 @@ async def post_batch(job: AdmittedJob, query: Annotated[ScoreQuery, Query()]) ->
 
 
 async def _score_part(
-    job: Job, upload: Upload, part: Part, query: ScoreQuery
+    job: Job, upload: Upload, part: UploadedFile, query: ScoreQuery
 ) -> ScoredEntry | FailedEntry:
     try:
-        async with AsyncExitStack() as holdings:
+        async with AsyncExitStack() as resources:
             result = await job.work_on(
                 lambda: BytesIO(upload.read(part)),
                 query.frame,
                 lambda media: score_media(media, job.library, query),
                 footprints.SCORE,
-                holdings,
+                resources,
             )
     except BusyError:
         raise  # no fault of this file's

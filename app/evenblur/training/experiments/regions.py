@@ -27,7 +27,7 @@ SETS = ("paper", "selected", "extended")
 FIGURES = ("accuracy", "precision", "recall", "false_positive_rate")
 
 
-class Row(NamedTuple):
+class ClassifierResult(NamedTuple):
     segmenter: str
     descriptors: str
     classifier: str
@@ -37,11 +37,13 @@ class Row(NamedTuple):
     false_positive_rate: float
 
 
-def reproduce(folder: Path, output: Path, *, regions: int, clustering: str, seed: int) -> list[Row]:
+def reproduce(
+    folder: Path, output: Path, *, regions: int, clustering: str, seed: int
+) -> list[ClassifierResult]:
     """Cross-validate on a sample of so many `regions`, and write a table and a figure."""
     pairs = find_pairs(folder)
     groups = np.array([pair.group for pair in pairs])
-    rows: list[Row] = []
+    rows: list[ClassifierResult] = []
     for segmenter in SEGMENTERS:
         every_family = DESCRIPTOR_SETS["extended"].families
         pipeline = Pipeline(
@@ -49,12 +51,14 @@ def reproduce(folder: Path, output: Path, *, regions: int, clustering: str, seed
         )
         samples = collect(pairs, pipeline, Library().area_finder()).draw(regions, seed)
         rows += _cross_validate(segmenter, samples, groups[samples.picture], seed)
-    write_csv(output / "regions.csv", Row._fields, rows)
+    write_csv(output / "regions.csv", ClassifierResult._fields, rows)
     _draw(output / "regions.png", rows)
     return rows
 
 
-def _cross_validate(segmenter: str, samples: Samples, groups: Array, seed: int) -> Iterator[Row]:
+def _cross_validate(
+    segmenter: str, samples: Samples, groups: Array, seed: int
+) -> Iterator[ClassifierResult]:
     if len(set(groups)) < FOLDS:
         raise DataSetError(f"{FOLDS} folds need at least {FOLDS} pictures, or groups of them.")
     marked = {(key, name): np.zeros(len(samples), bool) for key in SETS for name in CLASSIFIERS}
@@ -66,10 +70,12 @@ def _cross_validate(segmenter: str, samples: Samples, groups: Array, seed: int) 
             answers[test] = estimator.predict(samples[test].columns(columns))
     for key, answers in marked.items():
         confusion = Confusion.of(answers, ~samples.blurry, samples.blurry)
-        yield Row(segmenter, *key, *(round(getattr(confusion, name), 4) for name in FIGURES))
+        yield ClassifierResult(
+            segmenter, *key, *(round(getattr(confusion, name), 4) for name in FIGURES)
+        )
 
 
-def _draw(path: Path, rows: list[Row]) -> None:
+def _draw(path: Path, rows: list[ClassifierResult]) -> None:
     shown = ("accuracy", "false_positive_rate")
     with figure(path, len(shown), len(SEGMENTERS), panel=(5, 3), sharex=True, sharey="row") as grid:
         for (line, column), axes in np.ndenumerate(grid):

@@ -9,7 +9,7 @@ from evenblur.texture.patches import Patch
 from evenblur.training.simulation.chance import Chance
 from evenblur.training.simulation.defects import add_noise, compress_jpeg, gaussian_blur, to_bytes
 
-TURNED_SHARE = 0.75  # of the copies; resampling softens, so some must go without
+ROTATED_SHARE = 0.75  # of the copies; resampling blurs a little, so some are left as they are
 MAX_ZOOM = 1.4  # either way
 LEAST_CROP = 0.7  # of a side
 LEAST_SIDE = 48  # pixels; a crop goes no smaller
@@ -27,8 +27,8 @@ def blurred(patch: Patch, sigma: float) -> Patch:
 
 def altered(patch: Patch, sigma: float, chance: Chance) -> Patch:
     """The patch from another angle and distance, in other light, and blurred by `sigma`."""
-    if chance.happens(TURNED_SHARE):
-        patch = _turned(patch, chance)
+    if chance.happens(ROTATED_SHARE):
+        patch = _rotated(patch, chance)
     pixels = _relit(gaussian_blur(patch.frame.pixels.astype(np.float32), sigma), chance)
     if chance.happens(SHADED_SHARE):
         pixels = _shaded(pixels, chance)
@@ -40,10 +40,10 @@ def altered(patch: Patch, sigma: float, chance: Chance) -> Patch:
     return Patch(Frame(pixels), patch.mask)
 
 
-def _turned(patch: Patch, chance: Chance) -> Patch:
+def _rotated(patch: Patch, chance: Chance) -> Patch:
     sides = np.array([patch.frame.width, patch.frame.height])
     zoom = chance.scale(1 / MAX_ZOOM, MAX_ZOOM)
-    # A masked patch has little to spare, so it is only turned.
+    # A masked patch has few valid pixels, so it is not cropped.
     crop = chance.uniform(LEAST_CROP, 1) if patch.mask is None else 1
     size = np.maximum(sides * crop, LEAST_SIDE).astype(int)
     centre = sides / 2 + chance.uniform(-0.5, 0.5, 2) * (1 - crop) * sides
@@ -67,11 +67,11 @@ def _relit(pixels: Array, chance: Chance) -> Array:
 def _shaded(pixels: Array, chance: Chance) -> Array:
     """Lit from one side, and brighter or darker towards the rim."""
     slopes = chance.uniform(-MAX_SHADING, MAX_SHADING, 2) * chance.random() ** 0.5
-    bend = chance.uniform(-MAX_SHADING, MAX_SHADING / 2) / 4
-    places = (np.linspace(-1, 1, side, dtype=np.float32) for side in pixels.shape[:2])
+    curvature = chance.uniform(-MAX_SHADING, MAX_SHADING / 2) / 4
+    positions = (np.linspace(-1, 1, side, dtype=np.float32) for side in pixels.shape[:2])
     down, across = (
-        1 + place * (slope + bend * place)
-        for place, slope in zip(places, slopes.tolist(), strict=True)
+        1 + position * (slope + curvature * position)
+        for position, slope in zip(positions, slopes.tolist(), strict=True)
     )
     light = np.outer(down, across)
     return pixels * (light if pixels.ndim == 2 else light[..., None])

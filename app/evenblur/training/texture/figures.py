@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from evenblur.training.figures import draw_confusion, figure
-from evenblur.training.texture.evaluate import Blur
-from evenblur.training.texture.report import Outcomes, Report
+from evenblur.training.texture.evaluate import Blur, Outcomes, Report
 
 LINES = {
     "accuracy": "likeliest class is right",

@@ -11,17 +11,19 @@ from evenblur.arrays import Array
 from evenblur.media.frame import Frame
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
-from evenblur.store.texture import BLUR, EXPERT, Reader, View
+from evenblur.store.texture import BLUR, EXPERT, Experts, FeatureRecipe
 from evenblur.texture.descriptors import DESCRIPTORS
 from evenblur.texture.patches import cut_patches
 from evenblur.training.pictures import Picture
-from evenblur.training.texture.graphs import graph
-from evenblur.training.texture.guard import fit_blur, fit_distances
-from evenblur.training.texture.kernel_ridge import fit_kernel_ridge
+from evenblur.training.texture.graphs import (
+    fit_blur,
+    fit_distances,
+    fit_kernel_ridge,
+    fit_svm,
+    graph,
+)
 from evenblur.training.texture.projection import fit_projection
-from evenblur.training.texture.survey import survey
-from evenblur.training.texture.svm import fit_svm
-from evenblur.training.texture.table import LEARNT_BLUR, Table, tabulate
+from evenblur.training.texture.table import LEARNT_BLUR, Table, survey, tabulate
 
 BANDS = (0.5, 2.0, 3.5)  # σ in pixels
 BAND_REACH = 1.3  # an expert learns from the rows within this of its band
@@ -68,14 +70,19 @@ def fit_default(
         for index, number in enumerate(numbers)
     ]
     size, colour = survey(pictures)
-    view = View(descriptor=defaults.DESCRIPTOR, profile=None, patch_size=size, colour=colour)
+    recipe = FeatureRecipe(
+        descriptor=defaults.DESCRIPTOR, profile=None, patch_size=size, colour=colour
+    )
     library = Library()
-    classes, table = tabulate(pictures, view, library, augment=True, seed=0)
-    read, describe = Reader(*fit_weights(table, len(classes), seed=0)), DESCRIPTORS[view.descriptor]
+    classes, table = tabulate(pictures, recipe, library, augment=True, seed=0)
+    experts, describe = (
+        Experts(*fit_weights(table, len(classes), seed=0)),
+        DESCRIPTORS[recipe.descriptor],
+    )
 
     def predict(frame: Frame) -> int:
         patches = cut_patches(frame, library.area_finder()(frame), size=size, colour=colour)
-        scores = read(np.array([describe(patch.frame, patch.mask) for patch in patches])).scores
+        scores = experts(np.array([describe(patch.frame, patch.mask) for patch in patches])).scores
         return int(classes[scores.sum(axis=0).argmax()])
 
     return lambda frames: names[list(parallel_map(predict, frames))]

@@ -1,4 +1,4 @@
-"""The directions in which pictures differ and copies of one picture don't."""
+"""Projecting features onto the directions that separate pictures, but not copies of one."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from evenblur.arrays import Array, Floats, Labels
 from evenblur.training.texture.table import Table
 
 # This share of each feature's variance is added to the noise. With few rows, some directions look
-# free of noise by chance, so it grows with the square of the features a row.
+# free of noise by chance, so it grows with the square of the ratio of features to rows.
 LEAST_SHRINKAGE, SHRINKAGE_GROWTH = 1e-4, 0.07
 SPECIMEN_NOISE = 0.3  # how far differences between pictures of one class count as noise too
 CHUNK = 4096  # rows worked on at once
@@ -17,7 +17,7 @@ CONSTANT = 1e-6  # a feature with a smaller deviation carries nothing
 
 
 class Projection(NamedTuple):
-    """`(features - mean) @ axes`, with the most telling axis first."""
+    """`(features - mean) @ axes`, with the most discriminant axis first."""
 
     mean: Floats
     axes: Floats
@@ -30,7 +30,7 @@ class Projection(NamedTuple):
 
 
 def fit_projection(table: Table) -> Projection:
-    """Fisher's discriminant with each picture as a class, so a class may have many looks."""
+    """Fisher's discriminant with each picture as a class, so a class may form several clusters."""
     weights = table.balance()
     mean, deviation, standard = standardize(table.features, weights)
     by_picture, by_class = _means(standard, table.pictures), _means(standard, table.labels)
@@ -43,7 +43,7 @@ def fit_projection(table: Table) -> Projection:
 
 
 def standardize(features: Floats, weights: Array) -> tuple[Floats, Floats, Floats]:
-    """The mean, the deviation, and the features less the one over the other."""
+    """The mean, the deviation, and the standardized features."""
     mean = np.einsum("i,ij", weights, features).astype(np.float32)
     centred = features - mean
     deviation = np.sqrt(np.einsum("i,ij,ij->j", weights, centred, centred), dtype=np.float32)

@@ -1,18 +1,22 @@
 """The features of every picture and of its copies, one row each."""
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from statistics import median
 
+import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Flags, Floats, Labels
-from evenblur.errors import DataSetError
+from evenblur.errors import DataSetError, EvenblurError
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import apply_profile
+from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
-from evenblur.store.texture import View
+from evenblur.store.texture import FeatureRecipe
 from evenblur.texture.descriptors import DESCRIPTORS
 from evenblur.texture.patches import Patch, cut_patches
 from evenblur.training.pictures import Picture, each_picture
@@ -30,6 +34,10 @@ HEAVY_SHARE = 0.2  # of the altered copies; they teach only what is too blurry
 ALTERED_ROWS = 20_000  # shared out equally among the classes
 COPIES = (6, 60)  # altered copies of a picture, least and most
 LEVELLED_PICTURES = 400  # of a class; only so many are also blurred to every level
+
+SURVEYED = 48  # pictures that decide the patch size and whether there is colour
+PATCH_SIZES = (32, 256)  # pixels a side, least and most
+GREY_TOLERANCE = 1  # grey levels by which the channels of a grey picture may differ on average
 
 
 @dataclass(frozen=True)
@@ -51,22 +59,27 @@ class Table:
 
 
 def tabulate(
-    pictures: Sequence[Picture], view: View, library: Library, *, augment: bool, seed: int
+    pictures: Sequence[Picture],
+    recipe: FeatureRecipe,
+    library: Library,
+    *,
+    augment: bool,
+    seed: int,
 ) -> tuple[list[str], Table]:
     """The classes, and their rows. A picture's first row is the picture as it is."""
     sizes = Counter(picture.label for picture in pictures)
 
     def describe(patch: Patch) -> Floats:
         frame = patch.frame
-        if view.profile is not None:
-            frame = apply_profile(frame, view.profile, library).frame
-        return DESCRIPTORS[view.descriptor](frame, patch.mask)
+        if recipe.profile is not None:
+            frame = apply_profile(frame, recipe.profile, library).frame
+        return DESCRIPTORS[recipe.descriptor](frame, patch.mask)
 
     def work(index: int, frame: Frame) -> tuple[bytes, Floats, Array, Flags]:
         chance = Chance(seed, index)
         size = sizes[pictures[index].label]
         patches = cut_patches(
-            frame, library.area_finder()(frame), size=view.patch_size, colour=view.colour
+            frame, library.area_finder()(frame), size=recipe.patch_size, colour=recipe.colour
         )
         chance.shuffle(patches)
         levels = BLUR_LEVELS + HEAVY_LEVELS if chance.random() * size < LEVELLED_PICTURES else (0,)
@@ -110,3 +123,27 @@ def _number_groups(names: Sequence[str | None], digests: Sequence[bytes]) -> Lab
     numbers: dict[str | bytes, int] = {}
     keys = (name or digest for name, digest in zip(names, digests, strict=True))
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def survey(pictures: Sequence[Picture]) -> tuple[int, bool]:
+    """The patch size that suits the pictures, and whether they have colour."""
+
+    def inspect(picture: Picture) -> tuple[float, bool] | None:
+        try:
+            frame = picture.read()
+        except EvenblurError:  # `tabulate` reports it.
+            return None
+        return math.sqrt(frame.width * frame.height), _has_colour(frame)
+
+    sample = pictures[:: math.ceil(len(pictures) / SURVEYED)]
+    found = [seen for seen in parallel_map(inspect, sample) if seen] or [(0, False)]
+    least, most = PATCH_SIZES
+    side = round(median(side for side, _ in found))
+    return min(max(side, least), most), any(colour for _, colour in found)
+
+
+def _has_colour(frame: Frame) -> bool:
+    if frame.pixels.ndim == 2:
+        return False
+    difference = cv2.absdiff(frame.rgb, Frame(frame.luma).rgb)
+    return bool(max(cv2.mean(difference)) > GREY_TOLERANCE)

@@ -12,11 +12,11 @@ from evenblur.media.frame import Frame
 from evenblur.parallel import parallel_map
 from evenblur.progress import track
 from evenblur.texture.descriptors import PAPER_DESCRIPTORS
-from evenblur.training.experiments.equalization.methods import Chain, Features, Method
+from evenblur.training.experiments.equalization.methods import BlurSeries, Preparation, Vectors
 from evenblur.training.pictures import Picture, each_picture
 from evenblur.training.texture.evaluate import BLURS
 from evenblur.training.texture.fit import fit_default
-from evenblur.training.texture.svm import linear_svm
+from evenblur.training.texture.graphs import linear_svm
 
 PAPER_BLURS = ("gaussian", "mean", "median")
 DEFAULT_RECIPE = "default-recipe"
@@ -31,19 +31,21 @@ class Case(NamedTuple):
 
 
 def score_methods(
-    methods: Sequence[Method], training: Sequence[Picture], evaluation: Sequence[Picture]
+    methods: Sequence[Preparation], training: Sequence[Picture], evaluation: Sequence[Picture]
 ) -> dict[Case, float]:
     """The accuracy of each descriptor under each method."""
     classifiers = _fit(methods, training)
 
     def answer(luma: Bytes) -> Iterator[tuple[Case, str]]:
-        seen: dict[Method, dict[tuple[str, float], Features]] = {method: {} for method in methods}
-        sharp = Chain(luma)  # each kind of blur starts from none
+        seen: dict[Preparation, dict[tuple[str, float], Vectors]] = {
+            method: {} for method in methods
+        }
+        sharp = BlurSeries(luma)  # The first level of each kind of blur is this picture.
         for blur, level, copy in _copies(luma):
-            chain = sharp if np.array_equal(copy, luma) else Chain(copy)
+            series = sharp if np.array_equal(copy, luma) else BlurSeries(copy)
             for method in methods:
                 if method.applies(blur, level):
-                    seen[method][blur, level] = method.test_on(chain)
+                    seen[method][blur, level] = method.test_on(series)
         for (method, descriptor), classifier in classifiers.items():
             vectors = np.array([features[descriptor] for features in seen[method].values()])
             for copy_name, label in zip(seen[method], classifier.predict(vectors), strict=True):
@@ -74,15 +76,17 @@ def _copies(luma: Bytes) -> Iterator[tuple[str, float, Bytes]]:
             yield blur, level, BLURS[blur].apply(luma, level, 0)
 
 
-def _fit(methods: Sequence[Method], training: Sequence[Picture]) -> dict[tuple[Method, str], Any]:
-    def prepare(_: int, frame: Frame) -> dict[Method, Features]:
-        chain = Chain(frame.luma)
-        return {method: method.train_on(chain) for method in methods}
+def _fit(
+    methods: Sequence[Preparation], training: Sequence[Picture]
+) -> dict[tuple[Preparation, str], Any]:
+    def prepare(_: int, frame: Frame) -> dict[Preparation, Vectors]:
+        series = BlurSeries(frame.luma)
+        return {method: method.train_on(series) for method in methods}
 
     prepared = list(each_picture(training, prepare, "Describing"))
     labels = [picture.label for picture, _ in prepared]
 
-    def fit(pair: tuple[Method, str]) -> Any:
+    def fit(pair: tuple[Preparation, str]) -> Any:
         method, descriptor = pair
         return linear_svm().fit([features[method][descriptor] for _, features in prepared], labels)
 

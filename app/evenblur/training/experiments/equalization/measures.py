@@ -22,7 +22,7 @@ SIGMAS = BLURS["gaussian"].levels
 DECILES = tuple(step / 10 for step in range(1, 11))
 
 
-class Readings(NamedTuple):
+class Measurements(NamedTuple):
     labels: Array
     values: dict[MeasureName, Array]  # (pictures, σ); NaN where a measure has no value
 
@@ -36,9 +36,9 @@ class PredictionError(NamedTuple):
     inter_class: float
 
 
-def take_readings(
+def take_measurements(
     pictures: Sequence[Picture], names: Sequence[MeasureName], library: Library
-) -> Readings:
+) -> Measurements:
     gauges = [gauge_for(name, library) for name in names]
 
     def read(_: int, frame: Frame) -> list[list[float | None]]:
@@ -48,20 +48,20 @@ def take_readings(
     results = list(each_picture(pictures, read, "Measuring"))
     values = np.array([values for _, values in results], float)
     labels = np.array([picture.label for picture, _ in results])
-    return Readings(labels, {name: values[:, index] for index, name in enumerate(names)})
+    return Measurements(labels, {name: values[:, index] for index, name in enumerate(names)})
 
 
-def decile_thresholds(readings: Readings, name: MeasureName) -> list[float]:
-    values = readings.values[name]
+def decile_thresholds(measurements: Measurements, name: MeasureName) -> list[float]:
+    values = measurements.values[name]
     return [threshold_at(values[~np.isnan(values)].tolist(), name, share) for share in DECILES]
 
 
-def prediction_errors(readings: Readings) -> list[PredictionError]:
+def prediction_errors(measurements: Measurements) -> list[PredictionError]:
     """Over all pairs of two different pictures. A tie or a missing value is half an error."""
-    same_class = readings.labels[:, None] == readings.labels
+    same_class = measurements.labels[:, None] == measurements.labels
     other_picture = ~np.eye(len(same_class), dtype=bool)
     errors = []
-    for name, values in readings.values.items():
+    for name, values in measurements.values.items():
         blur = -values if name in FALL_WITH_BLUR else values
         for step, sigma in enumerate(SIGMAS[:-1]):
             wrong = (1 + np.nan_to_num(np.sign(blur[:, step, None] - blur[:, step + 1]))) / 2

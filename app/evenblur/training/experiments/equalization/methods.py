@@ -17,16 +17,16 @@ from evenblur.texture.descriptors import PAPER_DESCRIPTORS
 from evenblur.training.experiments.equalization.measures import PAPER_MEASURES
 from evenblur.training.simulation.defects import gaussian_blur
 
-Features = dict[str, Floats]  # by descriptor
+Vectors = dict[str, Floats]  # by descriptor
 
 
-def describe(luma: Bytes) -> Features:
+def describe(luma: Bytes) -> Vectors:
     frame = Frame(luma)
     return {name: descriptor(frame, None) for name, descriptor in PAPER_DESCRIPTORS.items()}
 
 
-class Chain:
-    """One picture under passes of the paper's kernel. Thresholds share the work of each count."""
+class BlurSeries:
+    """A picture after each number of passes of the paper's kernel, cached for all thresholds."""
 
     def __init__(self, luma: Bytes) -> None:
         def after(passes: float) -> Bytes:
@@ -45,52 +45,52 @@ class Chain:
 
 
 @dataclass(frozen=True, eq=False)
-class Method:
+class Preparation:
     """`family` is a measure, `none` or `ideal`; `setting` is a quantile or a σ within it."""
 
     family: str
     setting: float
-    train_on: Callable[[Chain], Features]
-    test_on: Callable[[Chain], Features]
+    train_on: Callable[[BlurSeries], Vectors]
+    test_on: Callable[[BlurSeries], Vectors]
     applies: Callable[[str, float], bool]  # to a kind of blur and its level
 
 
-def unequalized() -> Method:
-    return Method("none", 0, _as_is, _as_is, lambda blur, level: True)
+def unequalized() -> Preparation:
+    return Preparation("none", 0, _as_is, _as_is, lambda blur, level: True)
 
 
-def ideal(sigma: float) -> Method:
+def ideal(sigma: float) -> Preparation:
     """Equalization that knows the true σ: training pictures get the test pictures' blur."""
-    return Method(
+    return Preparation(
         "ideal",
         sigma,
-        lambda chain: describe(gaussian_blur(chain.luma, sigma)),
+        lambda series: describe(gaussian_blur(series.luma, sigma)),
         _as_is,
         lambda blur, level: (blur, level) == ("gaussian", sigma),
     )
 
 
-def paper(target: Target, quantile: float) -> Method:
+def paper(target: Target, quantile: float) -> Preparation:
     """The paper tries mean and median filters with contrast alone."""
 
-    def equalized(chain: Chain) -> Features:
-        return chain.features(chain.passes_to(target))
+    def equalized(series: BlurSeries) -> Vectors:
+        return series.features(series.passes_to(target))
 
     def applies(blur: str, level: float) -> bool:
         return blur == "gaussian" or target.measure == "contrast"
 
-    return Method(target.measure, quantile, equalized, equalized, applies)
+    return Preparation(target.measure, quantile, equalized, equalized, applies)
 
 
-def shipped_profile(name: str, library: Library) -> Method:
+def shipped_profile(name: str, library: Library) -> Preparation:
     profile = library.profile(name).recipe.model_copy(update={"area": "full"})
 
-    def equalized(chain: Chain) -> Features:
-        result = apply_profile(Frame(chain.luma), profile, library)
-        return describe(result.frame.luma) if result.added_sigma else _as_is(chain)
+    def equalized(series: BlurSeries) -> Vectors:
+        result = apply_profile(Frame(series.luma), profile, library)
+        return describe(result.frame.luma) if result.added_sigma else _as_is(series)
 
-    return Method(profile.measure, profile.threshold, equalized, equalized, lambda *_: True)
+    return Preparation(profile.measure, profile.threshold, equalized, equalized, lambda *_: True)
 
 
-def _as_is(chain: Chain) -> Features:
-    return chain.features(0)
+def _as_is(series: BlurSeries) -> Vectors:
+    return series.features(0)

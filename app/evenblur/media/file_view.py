@@ -9,12 +9,12 @@ from typing import Any, BinaryIO, cast
 Extent = tuple[int, int]  # start and size, in bytes
 
 
-def window(file: BinaryIO, extents: Sequence[Extent]) -> BinaryIO:
+def file_view(file: BinaryIO, extents: Sequence[Extent]) -> BinaryIO:
     """A view with its own position, so that several can share a file. It has no name or path."""
-    return cast(BinaryIO, _Window(file, extents))
+    return cast(BinaryIO, _FileView(file, extents))
 
 
-class _Window(io.RawIOBase):
+class _FileView(io.RawIOBase):
     def __init__(self, file: BinaryIO, extents: Sequence[Extent]) -> None:
         self._file = file
         self._extents = extents

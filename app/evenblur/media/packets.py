@@ -1,13 +1,19 @@
-"""What a video's packets tell without being decoded. Times are in the stream's own unit."""
+"""What a video's packets tell: its frames' order and times, and whether the last one is whole.
+
+Times are in the stream's own unit.
+"""
 
 import math
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import av
 
 # Two packets closer than this share of a frame's duration are its two fields.
 FIELD_STEP = 0.75
+
+FILLERS = (b"\x55" * 4096, b"\xc3" * 4096)
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Timeline:
 def read_timeline(
     packets: Iterable[av.Packet], first_time: int | None, interlaced_duration: float
 ) -> Generator[None, None, Timeline]:
-    """Takes a step for each frame.
+    """Read the packets without decoding them. It yields after each frame, so a caller can pause.
 
     `interlaced_duration` is a frame's, if its fields may come in separate packets; else 0.
     """
@@ -72,3 +78,38 @@ def _step(first: av.Packet, second: av.Packet) -> int:
     if first.pts is None or second.pts is None:
         return first.duration or 0
     return second.pts - first.pts
+
+
+def whole_hevc_packets(
+    packets: Iterator[av.Packet], options: dict[str, str]
+) -> Iterator[av.Packet]:
+    """Pass on the packets of an HEVC stream that doesn't store their sizes. Raise at a cut one.
+
+    FFmpeg's HEVC decoder, unlike its others, fills in a cut frame and reports no error.
+    """
+    key = b""
+    for packet, following in pairwise(chain(packets, [None])):
+        assert packet is not None
+        if packet.is_keyframe:
+            key = b""
+        if packet.is_corrupt or (following is None and _is_cut(key, bytes(packet), options)):
+            raise EOFError
+        key = key or bytes(packet)
+        yield packet
+
+
+def _is_cut(key: bytes, last: bytes, options: dict[str, str]) -> bool:
+    """Whether the last frame is cut: only then does it change with the bytes that follow it.
+
+    The key frame is decoded first, because it holds the stream's parameters.
+    """
+    outcomes = set()
+    for filler in FILLERS:
+        decoder = av.CodecContext.create("hevc", "r")
+        decoder.thread_count = 1
+        # The frames between the two are missing, so the last one counts as corrupt.
+        decoder.options = options | {"flags": "+output_corrupt"}
+        packets = [av.Packet(data) for data in (key, last + filler) if data]
+        pictures = [each for packet in (*packets, None) for each in decoder.decode(packet)]
+        outcomes.add(b"".join(each.to_ndarray(format="gray").tobytes() for each in pictures))
+    return len(outcomes) > 1
