@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from evenblur.store.library import Library
+from evenblur.process import configure
 from tests.service import EVENBLUR, environment, serving
+
+configure()  # as the command does, before the pixel libraries load
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=30, database=None
@@ -27,6 +29,8 @@ def _no_user_settings(tmp_path_factory):
 @pytest.fixture(scope="session")
 def library(tmp_path_factory):
     """The shipped models."""
+    from evenblur.store.library import Library
+
     return Library(tmp_path_factory.mktemp("no-models"))
 
 
