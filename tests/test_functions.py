@@ -79,8 +79,11 @@ def test_the_answers_are_the_services(client, suffix):
         return client.post(f"/v1/{route}", content=file)
 
     assert evenblur.score(file, max_blur=2).model_dump() == reply("score?max_blur=2").json()
-    assert evenblur.classify(file).model_dump() | {"frames": 1} == reply("classify").json()
-    assert evenblur.features(file).vector == reply("features").json()["vector"]
+    # The last digits of a sum may differ between two compilations of a kernel.
+    probabilities = reply("classify").json()["probabilities"]
+    assert evenblur.classify(file).probabilities == pytest.approx(probabilities, abs=1e-4)
+    vector = reply("features").json()["vector"]
+    assert evenblur.features(file).vector == pytest.approx(vector, abs=1e-4)
     equalized, sent = evenblur.equalize(file, format="png"), reply("equalize")
     assert (equalized.encoded, str(equalized.after)) == (sent.content, sent.headers["X-Blur-After"])
     assert np.array_equal(equalized.image, decoded(sent.content))

@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from evenblur.errors import ArchiveError, EvenblurError
 from evenblur.parallel import serve_parent
+from evenblur.process import configure
 from evenblur.progress import say
 from evenblur.settings import settings
 
@@ -92,6 +93,12 @@ class LocalExecutor:
         self._pool = futures.ProcessPoolExecutor(self._workers, self._context, serve_parent)
 
 
+def _run_configured(task: Callable[[], Any]) -> Any:
+    """We don't start a Dask worker, so its process is set up along with each task."""
+    configure()
+    return task()
+
+
 class DaskExecutor:
     """`workers` limits the tasks in flight; by default the limit follows the cluster's size."""
 
@@ -112,7 +119,9 @@ class DaskExecutor:
 
     def submit(self, task: Callable[[], Any]) -> Any:
         with self._connected():
-            return self._client.submit(task, key=f"evenblur-{secrets.token_hex(16)}")
+            return self._client.submit(
+                _run_configured, task, key=f"evenblur-{secrets.token_hex(16)}"
+            )
 
     def finished(self, running: Collection[Any]) -> Collection[Any]:
         with self._connected():

@@ -9,31 +9,29 @@ from typing import Annotated, Any, get_origin
 from pydantic.fields import FieldInfo
 from typer import Argument, Option
 
-from evenblur.defaults import AreaMode
-
 Paths = Annotated[list[Path], Argument(exists=True, help="Files, or folders to search.")]
 Folder = Annotated[Path, Argument(exists=True, file_okay=False, metavar="DIR")]
+Labels = Annotated[
+    Path,
+    Argument(
+        exists=True,
+        help="DIR/{sharp,blurry}/[<group>/], or a CSV with the columns file, label (keep or "
+        "retake), and optionally frame and group.",
+    ),
+]
 Output = Annotated[Path, Option("--output", "-o", help="Where to write.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
-AreaOption = Annotated[AreaMode, Option(help="auto: only the valid area; full: every pixel.")]
 FrameOption = Annotated[
     int | None, Option(min=0, help="The frame to take; a video or multi-frame file needs one.")
 ]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Replace files that are in the output folder already.")
 ]
-Version = Annotated[int | None, Option(min=1, help="By default the active version.")]
 Figures = Annotated[Path | None, Option(file_okay=False, help="Draw figures into this folder.")]
 MaxBlur = Annotated[float | None, Option(help="The most blur that is sharp, in pixels.")]
-MinSharpFraction = Annotated[float | None, Option(help="The least sharp fraction that is usable.")]
-Measures = Annotated[str | None, Option(help="Such as sigma,crete; by default all.")]
-SigmaModel = Annotated[str, Option(help="The sigma model.")]
 Clustering = Annotated[
     str, Option(help="How colours are grouped, for seeds and run lengths: k-means or mean-shift.")
 ]
-Every = Annotated[int, Option(help="Score one frame in this many of a video.")]
-Best = Annotated[int, Option(help="How many of a video's best frames to list.")]
-MinGap = Annotated[float, Option(help="The least seconds between those.")]
 Name = Annotated[str, Option(help="The name to store the result under.")]
 Seed = Annotated[int, Option(min=0, help="The same seed and data give the same model.")]
 Into = Annotated[Path | None, Option(help="Write here, not to the models directory.")]
@@ -58,8 +56,8 @@ def expand_options(*left_out: str) -> Callable[[Command], Command]:
 
         @wraps(command)
         def run(**values: Any) -> None:
-            options = model(**given(**{name: values.pop(name) for name in fields}))
-            command(**values, options=options)
+            given = {name: value for name in fields if (value := values.pop(name)) is not None}
+            command(**values, options=model(**given))
 
         parameters |= {name: _parameter(name, field) for name, field in fields.items()}
         run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
@@ -78,18 +76,3 @@ def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
     )
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user set, so that the rest take the operation's defaults."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
-Labels = Annotated[
-    Path,
-    Argument(
-        exists=True,
-        help="DIR/{sharp,blurry}/[<group>/], or a CSV with the columns file, label (keep or "
-        "retake), and optionally frame and group.",
-    ),
-]

@@ -10,20 +10,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from evenblur import defaults
-from evenblur.cli.arguments import (
-    AreaOption,
-    Best,
-    Every,
-    MaxBlur,
-    Measures,
-    MinGap,
-    MinSharpFraction,
-    SigmaModel,
-    Version,
-    given,
-)
+from evenblur.cli.arguments import expand_options
 from evenblur.cli.output import printable
+from evenblur.operations.options import FramesOptions
 from evenblur.progress import say
 
 PATIENCE = 600.0  # seconds
@@ -32,9 +21,11 @@ INTERVAL = 2.0  # seconds
 INTERRUPTED = 130  # a shell's exit status for Ctrl-C
 
 
+@expand_options()
 def scan(
     source: Annotated[str, Argument(help="A folder, or the address of Orthanc or of DICOMweb.")],
     db: Annotated[Path, Option(dir_okay=False, help="The SQLite file to make or to add to.")],
+    options: FramesOptions,
     follow: Annotated[bool, Option("--follow", help="Keep scoring what arrives.")] = False,
     since: Annotated[
         datetime | None,
@@ -70,15 +61,6 @@ def scan(
     interval: Annotated[
         float, Option(min=0.01, max=86400, help="The least seconds between looks, with --follow.")
     ] = INTERVAL,
-    area: AreaOption = defaults.AREA,
-    max_blur: MaxBlur = None,
-    min_sharp_fraction: MinSharpFraction = None,
-    measures: Measures = None,
-    model: SigmaModel = defaults.SIGMA_MODEL,
-    version: Version = None,
-    every: Every = 1,
-    best: Best = defaults.BEST_FRAMES,
-    min_gap: MinGap = defaults.MIN_GAP,
 ) -> None:
     """Score a folder or an archive into a database. Run again, it does only what is new."""
     start = time.monotonic()
@@ -88,12 +70,7 @@ def scan(
     from evenblur.archive.sources.source import SourceConfig
     from evenblur.archive.summary import summarize
     from evenblur.archive.worker import WorkerConfig
-    from evenblur.operations.frames import FramesOptions
 
-    options = FramesOptions(
-        **given(max_blur=max_blur, min_sharp_fraction=min_sharp_fraction, measures=measures),
-        **given(area=area, model=model, version=version, every=every, best=best, min_gap=min_gap),
-    )
     if patience is None:
         patience = math.inf if follow else PATIENCE
     found = identify(

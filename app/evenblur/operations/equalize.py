@@ -17,8 +17,6 @@ from evenblur.operations.options import EqualizeOptions
 from evenblur.store.library import Library
 from evenblur.store.profile import Profile
 
-__all__ = ["EqualizeOptions", "Equalized", "apply_profile", "equalize", "gauge_for"]
-
 
 def equalize(frame: Frame, library: Library, options: EqualizeOptions) -> Equalized:
     """The format has no part in how much blur is added, but `after` is measured as encoded."""

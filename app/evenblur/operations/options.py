@@ -33,7 +33,7 @@ def _setting(name: str) -> Callable[[], Any]:
 
 
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class ModelOptions(Options):
@@ -88,7 +88,7 @@ class FramesOptions(ScoreOptions):
         defaults.BEST_FRAMES,
         ge=0,
         le=MAX_BEST,
-        description="How many of the sharpest usable frames the summary lists.",
+        description="How many of the sharpest distinct views the summary lists.",
     )
     min_gap: float = Field(
         defaults.MIN_GAP, ge=0, description="The least time between two of those, in seconds."

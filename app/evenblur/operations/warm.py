@@ -9,11 +9,18 @@ import numpy as np
 from evenblur.defaults import Kind
 from evenblur.errors import DamagedModelError, EvenblurError, UnknownModelError
 from evenblur.media.frame import Frame
-from evenblur.operations.classify import ClassifyOptions, classify
-from evenblur.operations.equalize import EqualizeOptions, equalize
-from evenblur.operations.features import FeatureOptions, features
-from evenblur.operations.mask import MaskOptions, mask
-from evenblur.operations.score import ScoreOptions, score
+from evenblur.operations.classify import classify
+from evenblur.operations.equalize import equalize
+from evenblur.operations.features import features
+from evenblur.operations.mask import mask
+from evenblur.operations.options import (
+    ClassifyOptions,
+    EqualizeOptions,
+    FeatureOptions,
+    MaskOptions,
+    ScoreOptions,
+)
+from evenblur.operations.score import score
 from evenblur.store import registry
 from evenblur.store.library import Library
 from evenblur.store.registry import Entry

@@ -16,12 +16,19 @@ from evenblur.defaults import ImageFormat
 from evenblur.media.encode import MEDIA_TYPES, encode
 from evenblur.media.frame import Frame
 from evenblur.media.reader import Media
-from evenblur.operations.classify import Classification, ClassifyOptions, classify, needs_colour
-from evenblur.operations.equalize import EqualizeOptions, equalize
-from evenblur.operations.features import FeatureOptions, Features, features
-from evenblur.operations.mask import MaskOptions, Regions, mask
-from evenblur.operations.options import Options
-from evenblur.operations.score import Score, ScoreOptions, score
+from evenblur.operations.classify import Classification, classify, needs_colour
+from evenblur.operations.equalize import equalize
+from evenblur.operations.features import Features, features
+from evenblur.operations.mask import Regions, mask
+from evenblur.operations.options import (
+    ClassifyOptions,
+    EqualizeOptions,
+    FeatureOptions,
+    MaskOptions,
+    Options,
+    ScoreOptions,
+)
+from evenblur.operations.score import Score, score
 from evenblur.store.library import Library
 
 router = APIRouter(prefix="/v1", tags=["pictures"])
