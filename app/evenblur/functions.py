@@ -489,7 +489,7 @@ def frames(
     every : int, optional
         Score one frame in this many, from the first.
     best : int, optional
-        How many of the sharpest usable frames the summary lists.
+        How many of the sharpest distinct views the summary lists.
     min_gap : float, optional
         The least time between two of those, in seconds.
     measures, max_blur, min_sharp_fraction, area, model, version : optional

@@ -68,7 +68,7 @@ def expand_options(*left_out: str) -> Callable[[Command], Command]:
 
 
 def _parameter(name: str, field: FieldInfo) -> inspect.Parameter:
-    """An option of None takes the model's default. A tuple is written with commas."""
+    """The Typer option for a field. None takes the model's default; a tuple is given as text."""
     is_tuple = get_origin(field.annotation) is tuple
     kind = str if is_tuple else field.annotation
     default = None if is_tuple or field.default_factory else field.default

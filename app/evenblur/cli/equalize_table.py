@@ -19,7 +19,7 @@ COLUMNS = ("source", "output", "class", *FIGURES, "error")
 
 
 class EqualizeTable:
-    """A row is never wrong about its file, wherever a run is killed.
+    """Keeps the table true to the files in its folder, also if a run is killed.
 
     The rows of the files that a run may replace are taken out before it starts. When it ends or is
     interrupted, its own rows go in, and the old ones of the files that it didn't replace.

@@ -92,7 +92,7 @@ def main() -> None:
 
 
 def _explain(error: Exception) -> str | None:
-    """None for a fault of ours, which keeps its traceback."""
+    """A user's mistake as one line, or None for a bug, which keeps its traceback."""
     match error:
         case EvenblurError():
             return str(error)

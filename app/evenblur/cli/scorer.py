@@ -65,7 +65,7 @@ class Scorer:
 
 
 def best_folders(paths: Sequence[Path], output: Path, *, overwrite: bool) -> dict[Path, Path]:
-    """A folder for each input's best frames. Any frame may be one, so any that is there counts."""
+    """A folder for each input's best frames. Any frame saved there before may be replaced."""
     folders = mirror(paths, output, "")
     saved = [path for folder in folders.values() for path in sorted(folder.glob("frame-*.png"))]
     check_outputs(saved, folders, replace=overwrite)
