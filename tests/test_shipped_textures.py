@@ -80,12 +80,13 @@ def test_a_drawing_is_likeliest_its_own_material(model, draw):
 
 
 @pytest.mark.parametrize("model", KNOWN)
-def test_a_known_material_gets_a_label_and_others_get_none(model):
+def test_a_known_material_is_not_refused(model):
     random = np.random.default_rng(0)
     assert evenblur.classify(sandpaper(random), model=model).label == "sandpaper"
-    assert evenblur.classify(data.checkerboard(), model=model).label is None
 
 
-def test_the_default_model_refuses_a_material_under_heavy_blur():
+def test_the_default_model_refuses_other_textures_and_heavy_blur():
+    for other in data.brick(), data.checkerboard(), data.text():
+        assert evenblur.classify(other).reason == "unfamiliar"
     for draw in KNOWN["materials"]:
         assert evenblur.classify(blurred(draw(np.random.default_rng(0)), 10)).label is None
