@@ -354,8 +354,9 @@ def mask(
     with _open(image) as media:
         taken = _take(media, frame, colour=True)
     found = masking.find_mask(taken, library, options)
-    drawn = masking.mask(taken, library, options) if output else None
-    return BlurMask(found, to_samples(drawn) if isinstance(drawn, Frame) else None)
+    if output in (None, "regions"):
+        return BlurMask(found, None)
+    return BlurMask(found, to_samples(masking.draw(taken, found, options.output)))
 
 
 def classify(

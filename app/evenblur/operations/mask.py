@@ -123,13 +123,14 @@ def mask(frame: Frame, library: Library, options: MaskOptions) -> Frame | Region
     if options.output == "valid":
         library.mask(options.model, options.version)
         area = library.area_finder(options.area)(frame)
-        return Frame((area.field & 128) | area.valid)
+        return _valid(area)
     found = find_mask(frame, library, options)
-    if options.output == "regions":
-        return found.regions
-    if options.output == "probability":
-        return Frame(found.probability)
-    return _PICTURES[options.output](frame, found.marked)
+    return found.regions if options.output == "regions" else draw(frame, found, options.output)
+
+
+def draw(frame: Frame, found: Mask, output: str) -> Frame:
+    """One of the outputs that are pictures."""
+    return _PICTURES[output](frame, found)
 
 
 def find_mask(
@@ -170,8 +171,14 @@ def _blackout(frame: Frame, marked: Bytes) -> Frame:
     return Frame(cv2.copyTo(frame.pixels, ~marked), alpha=frame.alpha, depth=frame.depth)
 
 
-_PICTURES: dict[str, Callable[[Frame, Bytes], Frame]] = {
-    "mask": lambda frame, marked: Frame(marked),
-    "overlay": _overlay,
-    "blackout": _blackout,
+def _valid(area: Area) -> Frame:
+    return Frame((area.field & 128) | area.valid)
+
+
+_PICTURES: dict[str, Callable[[Frame, Mask], Frame]] = {
+    "mask": lambda frame, found: Frame(found.marked),
+    "probability": lambda frame, found: Frame(found.probability),
+    "overlay": lambda frame, found: _overlay(frame, found.marked),
+    "blackout": lambda frame, found: _blackout(frame, found.marked),
+    "valid": lambda frame, found: _valid(found.area),
 }

@@ -3,7 +3,7 @@ import pytest
 
 from evenblur.blur.sigma.assessment import Assessment
 from evenblur.errors import DataSetError
-from evenblur.training.verdict.labels import Labelled
+from evenblur.training.verdict.labels import AssessedLabels
 from evenblur.training.verdict.threshold import Errors, suggest
 
 
@@ -11,7 +11,7 @@ def sorted_as(sharp, blurry, groups=None):
     blurs = [*sharp, *blurry]
     retake = np.arange(len(blurs)) >= len(sharp)
     groups = np.array(groups or range(len(blurs)))
-    return Labelled([Assessment(blur=blur) for blur in blurs], retake, groups)
+    return AssessedLabels([Assessment(blur=blur) for blur in blurs], retake, groups)
 
 
 def test_the_suggestion_lies_between_the_classes():

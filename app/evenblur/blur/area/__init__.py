@@ -23,7 +23,6 @@ from evenblur.blur.area.layout import (
 from evenblur.lazy import lazy
 from evenblur.media.frame import Frame
 
-MIN_SIDE = 110  # pixels; a smaller picture is a patch, which has no border or text
 FRINGE = np.ones((3, 3), np.uint8)  # the pixels next to anything excluded share its edge
 
 Window = tuple[slice, slice]
@@ -130,8 +129,6 @@ def find_area(frame: Frame, network: LayoutNetwork) -> Area:
     combed = is_combed(frame.luma)
     luma = suppress_comb(frame.luma) if combed else frame.luma
     opacity = frame.opacity if frame.opacity is not None and frame.opacity.min() < OPAQUE else None
-    if min(luma.shape) < MIN_SIDE and opacity is None:
-        return Area(luma, combed=combed)
     layout = find_layout(luma, opacity, network)
     if opacity is None and max(layout.hidden.max(), layout.unreadable.max()) <= COVERED:
         return Area(luma, combed=combed)

@@ -16,6 +16,8 @@ LayoutNetwork = Callable[[Bytes], Array]
 PIXELS = 320 * 208  # of the small copy
 FINE_PIXELS = 7 * PIXELS  # of the copy on which small text is sought
 STRIDE = 32  # pixels of a copy to one of the network's coarsest cells
+MIN_SIDE = 110  # pixels; a smaller picture is a patch, which has no border or text
+MIN_FIELD_SHARE = 0.01  # of the picture
 OPAQUE = 128  # the least opacity that counts as picture
 COVERED = 80  # of 255; a pixel with more of anything excluded is excluded
 MIN_SPAN = 0.1  # of the fullest row or column, for another to belong to the field's box
@@ -71,10 +73,15 @@ def network_input(small: Bytes) -> Bytes:
 def find_layout(
     luma: Bytes, opacity: Bytes | None, network: LayoutNetwork, pixels: int = PIXELS
 ) -> Layout:
-    if opacity is None:
-        return Layout(*network(network_input(small_copy(luma, pixels))[None])[0])
     # What transparency hides must not sway the network, so it is shown a black border there.
-    transparent = cv2.inRange(opacity, 0, OPAQUE - 1)
-    small = small_copy(luma & ~transparent, pixels)
-    outside, *others = network(network_input(small)[None])[0]
-    return Layout(cv2.max(outside, resize(transparent, outside.shape[::-1])), *others)
+    transparent = None if opacity is None else cv2.inRange(opacity, 0, OPAQUE - 1)
+    if min(luma.shape) < MIN_SIDE:
+        planes = np.zeros((4, *luma.shape), np.uint8)
+    else:
+        small = small_copy(luma if transparent is None else luma & ~transparent, pixels)
+        planes = network(network_input(small)[None])[0]
+    if cv2.mean(planes[0])[0] > 255 * (1 - MIN_FIELD_SHARE):
+        planes[0] = 0  # A border around nothing is just a black picture.
+    if transparent is not None:
+        planes[0] = cv2.max(planes[0], resize(transparent, planes[0].shape[::-1]))
+    return Layout(*planes)

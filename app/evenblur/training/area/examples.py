@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area import MIN_SIDE
-from evenblur.blur.area.layout import small_copy
+from evenblur.blur.area.layout import MIN_SIDE, small_copy
 from evenblur.blur.scaling import resize
 from evenblur.training.simulation import content
 from evenblur.training.simulation.camera import encode

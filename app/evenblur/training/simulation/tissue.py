@@ -60,7 +60,7 @@ def vessels(shape: Shape, chance: Chance) -> Array:
     return 1 - chance.scale(0.05, 0.3) / 255 * patches * plane
 
 
-def pits(shape: Shape, chance: Chance) -> Floats:
+def pits(shape: Shape, chance: Chance) -> Array:
     """The fine, granular pattern of mucosa, around 1."""
     period = chance.scale(2.5, 7)
     cells = abs(chance.smooth_noise(shape, period)) + chance.smooth_noise(shape, 3 * period) / 2

@@ -26,7 +26,7 @@ MIN_GROUPS = 2  # of each label, so that each fold can be fitted
 
 
 @dataclass(frozen=True)
-class Labelled:
+class AssessedLabels:
     """Each array has an entry for each picture that holds evidence."""
 
     found: Sequence[Assessment]
@@ -61,10 +61,10 @@ def find_labels(labels: Path) -> list[Picture]:
 
 def assess_labels(
     pictures: Sequence[Picture], model: SigmaModel, find_area: AreaFinder
-) -> Labelled:
+) -> AssessedLabels:
     read = list(each_picture(pictures, lambda _, frame: model.assess(find_area(frame)), "Scoring"))
     known = [(picture, found) for picture, found in read if found.blur is not None]
-    return Labelled(
+    return AssessedLabels(
         [found for _, found in known],
         np.array([picture.label == RETAKE for picture, _ in known], bool),
         np.array([picture.group or picture.name for picture, _ in known]),

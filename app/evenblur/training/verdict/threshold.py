@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evenblur.arrays import Array, Flags
-from evenblur.training.verdict.labels import Labelled
+from evenblur.training.verdict.labels import AssessedLabels
 
 MIN_GAIN = 0.02  # in the mean of the two error rates; less is chance
 WORST_ERROR = 0.3  # a threshold that gets more of either label wrong doesn't work
@@ -39,7 +39,7 @@ class Suggestion:
     advice: str
 
 
-def suggest(labelled: Labelled, max_blur: float) -> Suggestion:
+def suggest(labelled: AssessedLabels, max_blur: float) -> Suggestion:
     blurs, blurry = labelled.blurs, labelled.retake
     called_blurry = np.empty_like(blurry)
     for rest, held in labelled.folds():

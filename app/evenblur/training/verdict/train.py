@@ -13,7 +13,7 @@ from evenblur.errors import DataSetError
 from evenblur.store.library import Library
 from evenblur.store.manifest import Draft
 from evenblur.store.sigma import SigmaModel, Taste
-from evenblur.training.verdict.labels import Labelled, assess_labels, find_labels
+from evenblur.training.verdict.labels import AssessedLabels, assess_labels, find_labels
 from evenblur.training.verdict.threshold import Errors
 
 MIN_PICTURES = 10
@@ -50,7 +50,9 @@ def train_verdict(labels: Path, library: Library) -> Draft:
     )
 
 
-def _cross_validate(labelled: Labelled, excess: Array, summaries: Array, freedom: float) -> Array:
+def _cross_validate(
+    labelled: AssessedLabels, excess: Array, summaries: Array, freedom: float
+) -> Array:
     """Each picture's probability of a retake, from a fit to the other groups."""
     odds = excess.copy()
     for rest, held in labelled.folds():
