@@ -33,6 +33,10 @@ class UnknownModelError(EvenblurError):
     code, status = "unknown-model", 404
 
 
+class NotFoundError(EvenblurError):
+    code, status = "not-found", 404
+
+
 class StalledUploadError(EvenblurError):
     code, status = "stalled-upload", 408
 
@@ -55,6 +59,12 @@ class BadParameterError(EvenblurError):
 
 class TooSmallError(EvenblurError):
     code = "too-small"
+
+
+class UnavailableError(EvenblurError):
+    """A scan's source that doesn't give what is asked of it."""
+
+    code, status = "unavailable", 502
 
 
 class BusyError(EvenblurError):

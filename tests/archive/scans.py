@@ -6,7 +6,8 @@ import time
 from contextlib import closing, contextmanager, suppress
 
 from evenblur.archive import database
-from evenblur.archive.reports.rows import latest_rows
+from evenblur.archive.reports.rows import all_rows
+from evenblur.archive.result import judge_stored
 from tests.pictures import blurred, scene
 from tests.service import EVENBLUR, START_SECONDS, environment
 
@@ -29,8 +30,10 @@ class InThisProcess:
 
 def rows(path, *, max_blur=None):
     """A report's rows by their source, less the time of the scan."""
-    with database.reading(path) as connection:
-        found = [row.cells() | {"scanned_at": None} for row in latest_rows(connection, max_blur)]
+    with database.reading(path, copy=max_blur is not None) as connection:
+        if max_blur is not None:
+            judge_stored(connection, max_blur)
+        found = [row.model_dump() | {"scanned_at": None} for row in all_rows(connection)]
     by_source = {row["source"]: row for row in found}
     assert len(by_source) == len(found)
     return by_source

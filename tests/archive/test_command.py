@@ -60,7 +60,7 @@ def test_a_full_disk_stops_the_scan_and_marks_nothing_done(scan, many, folder, d
     scan(folder, path=db.with_name("warm.db"))  # so that no kernel is left to cache
     full = subprocess.run(
         [EVENBLUR, "scan", many, "--db", db, "--workers", "1"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000)),
         capture_output=True,
         text=True,
     )

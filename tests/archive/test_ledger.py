@@ -1,22 +1,23 @@
 from evenblur.archive import database
 from evenblur.archive.item import Item, gap
-from evenblur.archive.ledger import Ledger
-from evenblur.archive.outcome import Outcome
+from evenblur.archive.ledger import Ledger, Recipe
+from evenblur.archive.result import Result
 from evenblur.archive.sources.source import SourceConfig
 
 SOURCE = SourceConfig("folder", "/pictures")
+RECIPE = Recipe("default/1", "default/1", "{}", 1.7)
 
 
 def take(ledger, *items, rescore=False):
     """Plan a listing, and do what it asks for."""
     plan = ledger.plan(items, whole=True, rescore=rescore, again=[])
-    ledger.record([(item, Outcome("scored", verdict="sharp")) for item in ledger.to_do()])
+    ledger.record([(item, Result("scored", verdict="sharp")) for item in ledger.to_do()])
     return plan
 
 
 def test_a_gap_keeps_what_lies_within_it(db):
     with database.writing(db) as connection:
-        ledger = Ledger(connection, SOURCE, "default/1", "{}")
+        ledger = Ledger(connection, SOURCE, RECIPE)
         take(ledger, Item("é/kept"), Item("é/\udcff"), Item("é2/gone"))
         assert take(ledger, gap("é/", "Permission denied.")).gone == 1
         assert ledger.gaps() == [("é/", "Permission denied.")]
@@ -25,7 +26,7 @@ def test_a_gap_keeps_what_lies_within_it(db):
 
 def test_a_scan_leaves_alone_what_another_adds_while_it_lists(db):
     with database.writing(db) as first, database.writing(db) as second:
-        slow, quick = (Ledger(each, SOURCE, "default/1", "{}") for each in (first, second))
+        slow, quick = (Ledger(each, SOURCE, RECIPE) for each in (first, second))
 
         def listing():
             yield Item("old")
@@ -35,10 +36,10 @@ def test_a_scan_leaves_alone_what_another_adds_while_it_lists(db):
         assert (plan.to_do, plan.gone, slow.totals()["scored"]) == (0, 0, 2)
 
 
-def scan_with(db, model, **options):
+def scan_with(db, model, area_model="default/1", **options):
     """The number of items to do, and of those that another model's result then stands for."""
     with database.writing(db) as connection:
-        ledger = Ledger(connection, SOURCE, model, "{}")
+        ledger = Ledger(connection, SOURCE, Recipe(model, area_model, "{}", 1.7))
         return take(ledger, Item("one"), **options).to_do, ledger.totals()["by_other_models"]
 
 
@@ -57,6 +58,11 @@ def test_another_version_is_redone_unasked_and_the_way_back_is_free(db):
     for model, to_do in [("default/2", 1), ("default/2", 0), ("default/1", 0)]:
         assert scan_with(db, model) == (to_do, 0)
         assert latest_model(db) == model
+
+
+def test_another_area_version_is_redone_unasked_and_the_way_back_is_free(db):
+    for area_model, to_do in [("default/1", 1), ("default/2", 1), ("default/1", 0)]:
+        assert scan_with(db, "default/1", area_model) == (to_do, 0)
 
 
 def latest_model(db):

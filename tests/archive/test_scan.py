@@ -1,12 +1,14 @@
+import json
 import os
 import shutil
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from evenblur.files import open_path, read_frame
 from evenblur.operations.frames import FramesOptions, score_frames
-from evenblur.operations.score import ScoreOptions, score
+from evenblur.operations.score import ScoreOptions, observe, score
 from tests.archive.scans import InThisProcess, rows, stored, wavering
 from tests.media import samples
 from tests.pictures import blurred, saved, scene
@@ -172,12 +174,40 @@ def test_sources_share_a_database_even_within_their_folder(scan, folder, tmp_pat
     assert stored(path) == 3
 
 
+def test_judging_again_keeps_a_fault_and_remembers_motion(scan, folder, db, monkeypatch):
+    def observe_troubled(frame, library, options):
+        seen = observe(frame, library, options)
+        return replace(seen, moved=True, fault="obscured" if seen.blur > 2 else None)
+
+    monkeypatch.setattr("evenblur.archive.result.observe", observe_troubled)
+    scan(folder, on=InThisProcess())
+    for max_blur, reason in [(0.001, "motion"), (50, None)]:
+        assert [row["reason"] for row in rows(db, max_blur=max_blur).values()] == [
+            "obscured",
+            reason,
+        ]
+    assert rows(db)["sharp.png"]["usable"]
+
+
+def test_another_area_version_is_redone(scan, folder, db, cli, library, models_dir):
+    scan(folder)
+    first = rows(db)["sharp.png"]["area_model"]
+    shipped = library.entry("area", "default")
+    copy = shutil.copytree(shipped.folder / str(shipped.active), models_dir / "area/default/77")
+    manifest = json.loads((copy / "manifest.json").read_text()) | {"version": 77}
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert "2 scored, 0 failed" in cli("scan", folder, "--db", db, "--workers", 1).stderr
+    assert rows(db)["sharp.png"]["area_model"] == "default/77" != first
+    assert scan(folder) == {"unchanged": 2}
+    assert rows(db)["sharp.png"]["area_model"] == first
+
+
 @pytest.mark.parametrize("max_blur", [0.2, 1.1, 2.5, 9])
 def test_a_video_is_summed_up_as_frames_does_it_by_any_max_blur(
     scan, tmp_path, db, library, max_blur
 ):
     path = saved(scene(), tmp_path / "clips/still.png").with_name("clip.mp4")
-    path.write_bytes(samples.video(wavering()))
+    path.write_bytes(samples.video(wavering(), rate=4))
     options = {"best": 3, "min_gap": 0.08}
     with open_path(path) as media:
         *frames, summary = score_frames(media, library, FramesOptions(**options, max_blur=max_blur))
@@ -186,10 +216,13 @@ def test_a_video_is_summed_up_as_frames_does_it_by_any_max_blur(
     judged_again = rows(db, max_blur=max_blur)
     scan(path.parent, **options, max_blur=max_blur)
     assert judged_again == rows(db)
+    assert all(row["usable"] == (row["reason"] is None) for row in judged_again.values())
 
     row = judged_again["clip.mp4"]
     assert (row["frames"], row["scored_frames"]) == (12, 12)
     assert row["blur"] == sorted(frame.blur for frame in frames)[5]
     assert row["usable_frames"] == summary.usable_frames
-    assert row["usable"] == (summary.usable_frames >= 6)
+    assert row["blur"] == frames[row["median_frame"]].blur
+    assert (row["usable"], row["reason"]) == (summary.usable, summary.reason)
+    assert row["stretches"] == [stretch.model_dump() for stretch in summary.stretches]
     assert row["best_frames"] == [best.model_dump() for best in summary.best]

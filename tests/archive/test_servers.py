@@ -11,8 +11,7 @@ import pytest
 from pydicom import dcmread, uid
 
 from evenblur.archive import database
-from evenblur.archive.reports.rows import latest_rows
-from evenblur.archive.reports.thumbnails import thumbnail
+from evenblur.archive.reports.pictures import locate
 from evenblur.archive.sources import identify, open_source
 from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError
@@ -84,7 +83,7 @@ def test_everything_is_found_in_spite_of_a_page_limit(scan, archive, db, protoco
     assert scan(f"{archive.urls[protocol]}/") == {"unchanged": 34}
     assert scan(archive.urls[protocol], all_classes=True) == {"scored": 1, "unchanged": 33}
     with database.reading(db) as connection:
-        assert thumbnail(next(latest_rows(connection))).startswith("data:image/jpeg")
+        assert locate(connection, row["item"]).fetch().rgb.shape == BLURRY.shape
 
     patient = archive.client.get("/instances").json()[0]
     for secret in (samples.PATIENT_NAME, samples.PATIENT_ID, patient):

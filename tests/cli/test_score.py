@@ -27,10 +27,11 @@ def test_a_video_is_scored_by_frame_and_its_best_frame_is_saved(cli, tmp_path):
     clip = tmp_path / "clip.mp4"
     clip.write_bytes(samples.video([blurred(SHARP, sigma) for sigma in (4, 0, 4)]))
     table = cli("score", clip, "--measures", "crete", "--save-best", tmp_path / "best").stdout
-    header, *rows, ending = table.splitlines()
+    header, *rows, ending, stretch = table.splitlines()
     assert "crete" in header
     assert ["blurry" in row for row in rows] == [True, False, True]
-    assert ending.endswith("1 of 3 frames usable; best: 1")
+    assert stretch == "  unusable: 0.0 to 0.1 s, frames 0 to 2 (defocus)"
+    assert ending.endswith("not usable (defocus); 1 of 3 frames usable; best: 1")
     best = decoded((tmp_path / "best/clip/frame-000001.png").read_bytes())
     assert np.abs(best.astype(int) - SHARP).mean() < 8
 

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from evenblur.errors import DamagedFileError
@@ -8,9 +9,15 @@ from tests.media.samples import SAMPLES, index_first, tiff, video
 from tests.pictures import blurred, scene
 
 SCENE = scene()
+
+
+def panned(step):
+    return np.roll(SCENE, 8 * step, axis=1)
+
+
 SHARP = {3, 4, 5, 15, 16}
 CLIP = index_first(
-    video([blurred(SCENE, 0 if index in SHARP else 4) for index in range(20)], rate=10, g=4)
+    video([blurred(panned(index), 0 if index in SHARP else 4) for index in range(20)], rate=10, g=4)
 )
 
 
@@ -37,10 +44,53 @@ def test_skipped_frames_are_steps_of_their_own(library):
     assert steps[1:-1] == [None] * 19
 
 
-def test_pages_have_no_time(library):
-    *lines, summary = score_frames(opened(tiff(SCENE, SCENE)), library, FramesOptions())
-    assert [line.time for line in lines] == [None, None]
-    assert len(summary.best) == 2
+def summary_of(data, library, **options):
+    return [*score_frames(opened(data), library, FramesOptions(**options))][-1]
+
+
+def spans(summary):
+    return [(each.start, each.end, each.first_frame, each.last_frame) for each in summary.stretches]
+
+
+def test_pages_have_no_time_and_each_one_counts(library):
+    pages = tiff(SCENE, blurred(SCENE, 4), SCENE, scene(seed=1))
+    *lines, summary = score_frames(opened(pages), library, FramesOptions())
+    assert [line.time for line in lines] == [None] * 4
+    assert sorted(best.frame for best in summary.best) == [0, 3]
+    assert spans(summary) == [(None, None, 1, 1)]
+
+
+def test_an_unusable_video_has_a_reason(library):
+    summary = summary_of(CLIP, library)
+    assert (summary.usable, summary.reason) == (False, "defocus")
+    assert spans(summary) == [(0, 2, 0, 19)]
+
+
+@pytest.mark.parametrize(("every", "last"), [(1, 19), (2, 18)])
+def test_a_usable_video_tells_its_bad_stretch_and_not_its_flickers(library, every, last):
+    bad = {4, *range(10, 20)} - {14}
+    frames = [blurred(panned(index), 4 if index in bad else 0) for index in range(26)]
+    summary = summary_of(video(frames, rate=10), library, every=every)
+    assert (summary.usable, summary.reason) == (True, None)
+    assert spans(summary) == [(1, 2, 10, last)]
+    assert summary.stretches[0].reason == "defocus"
+
+
+def test_a_single_bad_frame_is_a_stretch(library):
+    assert spans(summary_of(video([blurred(SCENE, 4)]), library)) == [(0, 0, 0, 0)]
+
+
+def test_a_freeze_is_among_the_best_once_even_with_noise_and_a_live_inset(library):
+    def frozen(step):
+        noise = np.random.default_rng(step).normal(0, 2, SCENE.shape)
+        pixels = (SCENE + noise).clip(0, 255).astype(np.uint8)
+        pixels[:60, :80] = panned(step)[:60, :80]
+        return pixels
+
+    frames = [frozen(1), frozen(2), panned(5), frozen(3), panned(10), frozen(4)]
+    best = {each.frame for each in summary_of(video(frames, rate=1), library).best}
+    assert len(best) == 3
+    assert {2, 4} < best
 
 
 def test_damage_raises_after_the_good_frames(library):

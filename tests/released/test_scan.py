@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from evenblur.archive import database
 from tests.archive.scans import rows, stored
 from tests.pictures import saved, scene
 
@@ -36,6 +37,32 @@ def test_it_is_reported_and_judged_again_as_it_was(cli, db, report, options):
     assert len(expected) == ITEMS
     for old, new in zip(expected, found, strict=True):
         assert {key: new.get(key) for key in old} == old
+
+
+def test_a_report_leaves_it_as_it_is_and_a_migration_gives_the_same(db):
+    before = db.read_bytes()
+    reported = rows(db)
+    assert db.read_bytes() == before
+    with database.writing(db) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone()[0] == database.SCHEMA_VERSION
+        assert not connection.execute("PRAGMA foreign_key_check").fetchall()
+    assert rows(db) == reported
+    unusable = {name: row["reason"] for name, row in reported.items() if row["usable"] is False}
+    assert unusable == {"clip.mp4": "defocus", "deep/blurry.jpg": "defocus", "flat.png": "flat"}
+    assert reported["clip.mp4"]["median_frame"] == 9
+    assert reported["clip.mp4"]["stretches"][0]["first_frame"] == 3
+
+
+def test_a_migration_that_fails_leaves_it_whole(db, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    reported = rows(db)
+    with monkeypatch.context() as patch:
+        patch.setattr("evenblur.archive.migration.store_judged", interrupt)
+        with pytest.raises(KeyboardInterrupt), database.writing(db):
+            pass
+    assert rows(db) == reported
 
 
 def test_it_has_a_page(cli, db):

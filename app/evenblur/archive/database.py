@@ -1,16 +1,18 @@
 """Opening a scan's SQLite file."""
 
 import os
+import posixpath
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from evenblur.archive.migration import migrate
 from evenblur.errors import ArchiveError
 
 APPLICATION_ID = int.from_bytes(b"evbl")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 LOCK_SECONDS = 300  # to wait for another scan's transaction
 SIDE_FILES = ("", "-wal", "-shm", "-journal")
 
@@ -30,31 +32,41 @@ _MENDS = {
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """The database, made if need be. Readers and other scans may have it open meanwhile."""
+    """The database, made or migrated if need be. Readers and other scans may have it open too."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with _connected(path, "mode=rwc") as database:
-        _has_schema(database, path)  # refuses another program's file before changing it
+        _version(database, path)  # refuses another program's file before changing it
         _use_log(database)
         # With the log, a power cut can lose the last chunks but can't damage the file.
         database.execute("PRAGMA synchronous = NORMAL")
         with transaction(database):
-            if not _has_schema(database, path):
-                _create(database)
+            _update(database, _version(database, path))
         yield database
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[sqlite3.Connection]:
-    """One consistent view of the database, whatever a scan adds meanwhile."""
+def reading(path: Path, *, copy: bool = False) -> Iterator[sqlite3.Connection]:
+    """One consistent view of the database, whatever a scan adds meanwhile. The file is unchanged.
+
+    A `copy` is temporary, and may be written to. An older version is always migrated in one.
+    """
     # One who may only read can't make the log's files, or would lock the owner out by making them.
     # With no log there, nothing is writing.
     file, log, *_ = files_of(path)
     frozen = not log.exists() and not all(os.access(each, os.W_OK) for each in (file, file.parent))
     with _connected(path, "immutable=1" if frozen else "mode=rw") as database:
         database.execute("BEGIN")
-        if not _has_schema(database, path):
+        if not (version := _version(database, path)):
             raise ArchiveError(f"{path} holds no scan. Make one with `evenblur scan`.")
-        yield database
+        if version == SCHEMA_VERSION and not copy:
+            yield database
+            return
+        with closing(_connect("")) as temporary:
+            database.backup(temporary)
+            database.rollback()  # or the log could not be emptied meanwhile
+            temporary.execute("BEGIN")
+            _update(temporary, version)
+            yield temporary
 
 
 @contextmanager
@@ -77,14 +89,30 @@ def storable(name: str) -> str | bytes:
     return name
 
 
+def legible(name: str | bytes) -> str:
+    r"""Bytes of a file's name that are not UTF-8 appear as `\xe9`."""
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _parent_of(protocol: str, address: str | bytes, name: str | bytes) -> str:
+    """An item's folder, or in an archive its study's UID, without the `~2` of a twin."""
+    if protocol == "folder":
+        return posixpath.dirname(posixpath.join(legible(address), legible(name)))
+    return legible(name).partition("/")[0].partition("~")[0]
+
+
+def _connect(uri: str) -> sqlite3.Connection:
+    database = sqlite3.connect(uri, LOCK_SECONDS, isolation_level=None, uri=True)
+    database.row_factory = sqlite3.Row
+    database.create_function("parent_of", 3, _parent_of)
+    return database
+
+
 @contextmanager
 def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     uri = f"{path.resolve().as_uri()}?{mode}"
     try:
-        with closing(
-            sqlite3.connect(uri, LOCK_SECONDS, isolation_level=None, uri=True)
-        ) as database:
-            database.row_factory = sqlite3.Row
+        with closing(_connect(uri)) as database:
             yield database
     except sqlite3.DatabaseError as error:
         if (mend := _MENDS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)) is None:
@@ -92,18 +120,19 @@ def _connected(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
         raise ArchiveError(f"{path}: {error}. {mend}") from error
 
 
-def _has_schema(database: sqlite3.Connection, path: Path) -> bool:
+def _version(database: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file."""
     application, version, tables = database.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master)"
         " FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if (application, tables) == (0, 0):
-        return False
+        return 0
     if application != APPLICATION_ID:
         raise ArchiveError(f"{path} is another program's database. Name another file.")
     if version > SCHEMA_VERSION:
         raise ArchiveError(f"{path} is from a newer release. Upgrade evenblur.")
-    return True
+    return version
 
 
 def _use_log(database: sqlite3.Connection) -> None:
@@ -116,9 +145,20 @@ def _use_log(database: sqlite3.Connection) -> None:
     database.execute("PRAGMA journal_mode = WAL")
 
 
+def _update(database: sqlite3.Connection, version: int) -> None:
+    if version == 0:
+        _create(database)
+    elif version < SCHEMA_VERSION:
+        migrate(database, _create)
+
+
 def _create(database: sqlite3.Connection) -> None:
     # Not `executescript`, which would commit first.
-    for statement in Path(__file__).with_name("schema.sql").read_text().split(";\n"):
-        database.execute(statement)
+    statement = ""
+    for line in Path(__file__).with_name("schema.sql").read_text().splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            database.execute(statement)
+            statement = ""
     database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")

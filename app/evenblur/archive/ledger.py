@@ -6,13 +6,14 @@ An item is done when its result is committed, and by no other mark. So a kill ca
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import astuple, dataclass, fields
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 
 from evenblur.archive.database import storable, transaction
 from evenblur.archive.item import EMPTY, UNLISTED, Finding, Item, ItemProblem
-from evenblur.archive.outcome import Outcome
+from evenblur.archive.result import COLUMNS, Result
 from evenblur.archive.sources.source import SourceConfig
 
 PAGE = 1000  # rows read at a time
@@ -34,8 +35,10 @@ _DOUBT_EMPTY = f"""
                 AND items.name < +CAST(listed.name || x'ffff' AS BLOB)))
 """
 _ADD_ITEMS = """
-    INSERT INTO items (source_id, name) SELECT :source, name FROM listed WHERE true
-    ON CONFLICT DO UPDATE SET gone = 0 WHERE gone
+    INSERT INTO items (source_id, name, parent)
+    SELECT :source, name, parent_of(:protocol, :address, name) FROM listed WHERE NOT EXISTS (
+        SELECT 1 FROM items WHERE source_id = :source AND items.name = +listed.name AND NOT gone)
+    ON CONFLICT DO UPDATE SET gone = 0
 """
 # Items above :known were added by another scan while this one was listing.
 _MISSING = f"""
@@ -60,7 +63,8 @@ _PLAN = f"""
             max(iif(model = :model, results.id, NULL)),
             iif(max({_OUTDATED}), NULL, max(results.id)))
         FROM results JOIN recipes ON recipes.id = recipe_id
-        WHERE item_id = items.id AND stamp = listed.stamp AND options = :options
+        WHERE item_id = items.id AND stamp = listed.stamp
+          AND options = :options AND area_model = :area_model
           AND (code IS NULL OR code NOT IN (SELECT value FROM json_each(:again)))
           AND (NOT :rescore OR model = :model AND status != 'error'))
     FROM listed CROSS JOIN items ON source_id = :source AND items.name = listed.name
@@ -71,13 +75,23 @@ _POINT_AT_STANDING = """
     WHERE item_id = items.id AND latest IS NOT standing AND (
         standing IS NOT NULL OR listed.stamp != (SELECT stamp FROM results WHERE id = latest))
 """
-_COLUMNS = ["stamp", "scanned_at", *(field.name for field in fields(Outcome))]
+_COLUMNS = ["stamp", "scanned_at", *COLUMNS]
 _RECORD = f"""
     INSERT INTO results (item_id, recipe_id, {", ".join(_COLUMNS)})
     SELECT id, ?, {", ".join("?" * len(_COLUMNS))} FROM items WHERE source_id = ? AND name = ?
     ON CONFLICT DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in _COLUMNS)}
     RETURNING id, item_id
 """
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a scan makes its results: a row of the table `recipes`."""
+
+    model: str
+    area_model: str
+    options: str
+    max_blur: float
 
 
 @dataclass(frozen=True)
@@ -88,18 +102,15 @@ class Plan:
 
 
 class Ledger:
-    def __init__(
-        self, database: sqlite3.Connection, source: SourceConfig, model: str, options: str
-    ):
+    def __init__(self, database: sqlite3.Connection, source: SourceConfig, recipe: Recipe) -> None:
         self._database = database
         database.executescript(_SCRATCH)
+        place = {"protocol": source.protocol, "address": storable(source.address)}
         with transaction(database):
-            self._source = self._id(
-                "sources", protocol=source.protocol, address=storable(source.address)
-            )
-            self._recipe = self._id("recipes", model=model, options=options)
-        self._keys = {"source": self._source, "model": model, "options": options}
-        self._keys["model_prefix"] = f"{model.partition('/')[0]}/"
+            self._source = self._id("sources", place)
+            self._recipe = self._id("recipes", vars(recipe))
+        self._keys = place | vars(recipe) | {"source": self._source}
+        self._keys["model_prefix"] = f"{recipe.model.partition('/')[0]}/"
 
     def plan(
         self,
@@ -136,6 +147,7 @@ class Ledger:
             gone = self._count("SELECT changes()") if whole else 0
             run(_PLAN, keys)
             run(_POINT_AT_STANDING)
+            run("UPDATE sources SET looked_at = ? WHERE id = ?", (time.time(), self._source))
         return Plan(
             to_do=self._count("SELECT count(*) FROM plan WHERE standing IS NULL"),
             unchanged=self._count("SELECT count(standing) FROM plan"),
@@ -150,14 +162,15 @@ class Ledger:
     def to_do(self) -> Iterator[Item]:
         return map(_item, self._planned("listed.*", "standing IS NULL"))
 
-    def record(self, outcomes: Iterable[tuple[Item, Outcome]]) -> None:
+    def record(self, results: Iterable[tuple[Item, Result]]) -> None:
         now = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
         run = self._database.execute
         with transaction(self._database):
-            for item, outcome in outcomes:
-                values = (self._recipe, item.stamp, now, *vars(outcome).values())
+            for item, result in results:
+                values = (self._recipe, item.stamp, now, *vars(result).values())
                 (ids,) = run(_RECORD, (*values, self._source, storable(item.name))).fetchall()
                 run("UPDATE items SET latest = ? WHERE id = ?", tuple(ids))
+            run("UPDATE sources SET stored_at = ? WHERE id = ?", (time.time(), self._source))
 
     def unwritten(self) -> Iterator[tuple[Item, Finding]]:
         """The listed items whose finding the archive doesn't have yet, each with that finding."""
@@ -215,7 +228,7 @@ class Ledger:
             yield from page
             last = page[-1]["listed_id"]
 
-    def _id(self, table: str, **values: str | bytes) -> int:
+    def _id(self, table: str, values: Mapping[str, object]) -> int:
         names, marks = ", ".join(values), ", ".join(f":{name}" for name in values)
         self._database.execute(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({marks})", values)
         query = f"SELECT id FROM {table} WHERE ({names}) = ({marks})"

@@ -14,7 +14,7 @@ from evenblur.archive.dispatch import dispatch
 from evenblur.archive.executors import Executor
 from evenblur.archive.item import CRASHED, OTHER_CLASS, PASSING_FAULTS, Item, ItemError
 from evenblur.archive.ledger import Ledger
-from evenblur.archive.outcome import Outcome
+from evenblur.archive.result import Result
 from evenblur.archive.sources import open_source
 from evenblur.archive.worker import WorkerConfig, score_chunk
 from evenblur.errors import ArchiveError, BadParameterError, TooLargeError
@@ -24,7 +24,7 @@ RETRIED = (*PASSING_FAULTS, TooLargeError.code)  # The limit on size is a settin
 THOROUGH_SECONDS = 3600  # between a following scan's whole listings, which retry those
 REST_RATIO = 10  # a following scan rests at least this many times as long as a listing took
 
-KILLS_WORKER = Outcome("error", CRASHED, "Its worker died twice, perhaps for lack of memory.")
+KILLS_WORKER = Result("error", CRASHED, "Its worker died twice, perhaps for lack of memory.")
 
 
 @dataclass(frozen=True)
@@ -124,10 +124,10 @@ class Scan:
         """The status of each item, once it is stored."""
         work = partial(score_chunk, self._config)
         for chunk in dispatch(self._executor, work, self.ledger.to_do()):
-            outcomes = [(item, outcome or KILLS_WORKER) for item, outcome in chunk]
-            self.ledger.record(outcomes)
-            self.faults.update(each.code for _, each in outcomes if each.code in PASSING_FAULTS)
-            yield from (outcome.status for _, outcome in outcomes)
+            results = [(item, result or KILLS_WORKER) for item, result in chunk]
+            self.ledger.record(results)
+            self.faults.update(each.code for _, each in results if each.code in PASSING_FAULTS)
+            yield from (result.status for _, result in results)
 
     def _write_back(self) -> None:
         for item, finding in self.ledger.unwritten():
@@ -141,6 +141,6 @@ def scanning(config: WorkerConfig, options: ScanOptions, executor: Executor) -> 
     if options.write_back and config.source.protocol != "orthanc":
         raise BadParameterError("--write-back works only with the address of Orthanc's own API.")
     with database.writing(options.path) as connection:
-        ledger = Ledger(connection, config.source, config.model, config.options_key)
+        ledger = Ledger(connection, config.source, config.recipe)
         with closing(Scan(config, options, ledger, executor)) as scan:
             yield scan

@@ -1,6 +1,6 @@
 """What a scan says when it ends."""
 
-from evenblur.archive.reports.rows import legible
+from evenblur.archive.database import legible
 from evenblur.archive.scan import Scan
 
 GAPS = 5  # named, at most

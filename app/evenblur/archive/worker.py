@@ -1,13 +1,13 @@
 """Fetching and scoring one item, in a local worker or on a Dask cluster."""
 
 import json
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from evenblur.archive import deadline, evidence
+from evenblur import defaults
+from evenblur.archive import deadline
 from evenblur.archive.item import (
     CRASHED,
     OUT_OF_MEMORY,
@@ -17,15 +17,14 @@ from evenblur.archive.item import (
     passing_fault,
     unreadable,
 )
-from evenblur.archive.outcome import Outcome
+from evenblur.archive.ledger import Recipe
+from evenblur.archive.result import Result, score_still, score_video
 from evenblur.archive.sources import open_source
 from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError, EvenblurError, NoFileError, UnsupportedFormatError
 from evenblur.files import is_picture_name
 from evenblur.media.reader import Media, open_media
-from evenblur.operations.frames import TIME_DIGITS, FramesOptions
-from evenblur.operations.score import observe
-from evenblur.operations.verdict import DECIMALS
+from evenblur.operations.frames import FramesOptions
 from evenblur.settings import settings
 from evenblur.store.library import Library
 
@@ -36,118 +35,89 @@ class WorkerConfig:
 
     source: SourceConfig
     options: FramesOptions
+    area_version: int | None
+    """None with `area=full`, which takes no model."""
     max_pixels: int
     timeout: float
     """Seconds that an item may go without progress."""
 
     @classmethod
     def of(cls, source: SourceConfig, options: FramesOptions, timeout: float) -> Self:
-        version = Library().entry("sigma", options.model).pick(options.version)
+        library = Library()
+        version = library.entry("sigma", options.model).pick(options.version)
         options = options.model_copy(update={"version": version})
-        return cls(source, options, settings().max_pixels, timeout)
+        area = None if options.area == "full" else library.entry("area", defaults.AREA_MODEL).active
+        return cls(source, options, area, settings().max_pixels, timeout)
 
     @property
-    def model(self) -> str:
-        return f"{self.options.model}/{self.options.version}"
-
-    @property
-    def options_key(self) -> str:
-        """The options but for the model, in one spelling."""
+    def recipe(self) -> Recipe:
         options = self.options.model_dump(mode="json", exclude={"model", "version"})
-        return json.dumps(options | {"measures": sorted(set(options["measures"]))}, sort_keys=True)
+        options["measures"] = sorted(set(options["measures"]))
+        return Recipe(
+            model=f"{self.options.model}/{self.options.version}",
+            area_model=f"{defaults.AREA_MODEL}/{self.area_version}" if self.area_version else "",
+            options=json.dumps(options, sort_keys=True),
+            max_blur=self.options.max_blur,
+        )
 
 
 class Worker:
     def __init__(self, config: WorkerConfig) -> None:
-        self._config, self._options = config, config.options
-        self._rules = evidence.Rules.of(dict(config.options))
+        self._config = config
         self._source = open_source(config.source)
         self._in_folder = config.source.protocol == "folder"
         if self._in_folder and not Path(config.source.address).is_dir():
             raise ArchiveError(f"A worker has no {config.source.address}. Mount it there as well.")
         self._library = Library()
-        # A fault in the model stops the scan here, rather than becoming every item's error.
+        # A fault in a model stops the scan here, rather than becoming every item's error.
+        if config.area_version:
+            self._library.pin("area", defaults.AREA_MODEL, config.area_version)
+            self._library.area()
         self._library.sigma(config.options.model, config.options.version)
 
-    def process(self, item: Item) -> Outcome:
+    def process(self, item: Item) -> Result:
         """Raises only what should stop the whole scan."""
         facts: dict[str, Any] = {} if self._in_folder else _uids(item.name)
         timeout = self._config.timeout
         try:
-            outcome = deadline.Deadline(timeout).run(partial(self._fetch_and_score, item, facts))
+            result = deadline.Deadline(timeout).run(partial(self._fetch_and_score, item, facts))
         except ArchiveError:
             raise
         except Exception as error:
-            outcome = self._failure(item, error)
-        return replace(outcome, **facts)
+            result = self._failure(item, error)
+        return replace(result, **facts)
 
-    def _fetch_and_score(self, item: Item, facts: dict[str, Any]) -> Outcome:
+    def _fetch_and_score(self, item: Item, facts: dict[str, Any]) -> Result:
         """Adds what the file's header says to `facts`, which a failure keeps too."""
         if problem := item.problem or self._source.screen(item):
-            return Outcome.of(problem)
+            return Result.of(problem)
         with (
             self._source.open(item) as file,
             open_media(deadline.watched(file), max_pixels=self._config.max_pixels) as media,
         ):
             facts |= _facts(media)
-            score = self._score_frames if media.is_sequence else self._score_still
-            return evidence.judged(score(media), self._rules)
+            score = score_video if media.is_sequence else score_still
+            return score(media, self._library, self._config.options)
 
-    def _score_still(self, media: Media) -> Outcome:
-        seen = observe(media.frame(), self._library, self._options)
-        return Outcome(
-            "scored",
-            width=seen.width,
-            height=seen.height,
-            frames=1,
-            reason=seen.fault or ("motion" if seen.moved else None),
-            blur=seen.blur,
-            valid_fraction=seen.valid_fraction,
-            measures=json.dumps(seen.measures),
-            evidence=evidence.pack_tiles(seen),
-        )
-
-    def _score_frames(self, media: Media) -> Outcome:
-        options = self._options.model_copy(update={"measures": ("sigma",)})
-        frames, valid, reasons = bytearray(), 0.0, Counter[str | None]()
-        for index, seconds, frame in media.frames(options.every):
-            seen = observe(frame, self._library, options)
-            time = None if seconds is None else round(seconds, TIME_DIGITS)
-            frames += evidence.pack_frame(seen, index, time, self._rules)
-            valid += seen.valid_fraction
-            reasons[seen.fault] += 1
-        blur = evidence.median_blur(bytes(frames))
-        return Outcome(
-            "scored",
-            width=seen.width,
-            height=seen.height,
-            frames=media.count,
-            reason=reasons.most_common(1)[0][0] if blur is None else None,
-            blur=blur,
-            valid_fraction=round(valid / reasons.total(), DECIMALS),
-            scored_frames=reasons.total(),
-            evidence=bytes(frames),
-        )
-
-    def _failure(self, item: Item, error: Exception) -> Outcome:
+    def _failure(self, item: Item, error: Exception) -> Result:
         if isinstance(error, ItemError):
-            return Outcome.of(unreadable(error))
+            return Result.of(unreadable(error))
         if isinstance(error, MemoryError):
-            return Outcome.of(passing_fault(OUT_OF_MEMORY, "Memory ran out. Use fewer workers."))
+            return Result.of(passing_fault(OUT_OF_MEMORY, "Memory ran out. Use fewer workers."))
         if isinstance(error, deadline.OverdueError):
             detail = f"It made no progress for {self._config.timeout:g} s."
-            return Outcome.of(passing_fault(TIMED_OUT, detail))
+            return Result.of(passing_fault(TIMED_OUT, detail))
         if not isinstance(error, EvenblurError):
             # Its text could quote the file.
-            return Outcome("error", CRASHED, f"Scoring it raised {type(error).__name__}.")
+            return Result("error", CRASHED, f"Scoring it raised {type(error).__name__}.")
         # Every file in a folder is tried, whatever its name. Its name decides what failing means.
         stray = self._in_folder and not is_picture_name(item.name.rpartition("/")[2])
         if stray and isinstance(error, UnsupportedFormatError | NoFileError):
-            return Outcome("skipped", error.code, str(error))
-        return Outcome("error", error.code, str(error))
+            return Result("skipped", error.code, str(error))
+        return Result("error", error.code, str(error))
 
 
-def score_chunk(config: WorkerConfig, items: list[Item]) -> list[Outcome]:
+def score_chunk(config: WorkerConfig, items: list[Item]) -> list[Result]:
     return [*map(_worker_for(config).process, items)]
 
 

@@ -43,7 +43,8 @@ def report(
     """Show each item's latest result, also while a scan runs."""
     from evenblur.archive import database
     from evenblur.archive.reports import page, tables
-    from evenblur.archive.reports.rows import count_waiting, latest_rows
+    from evenblur.archive.reports.rows import all_rows
+    from evenblur.archive.result import judge_stored
     from evenblur.files import check_outputs
 
     check_outputs([output] if output else [], [file], replace=True)
@@ -53,12 +54,17 @@ def report(
     if thumbnails and chosen != "html":
         raise BadParameterError("--thumbnails needs --format html.")
 
-    with database.reading(file) as connection, _opened(output) as stream:
-        rows = latest_rows(connection, max_blur)
+    with (
+        database.reading(file, copy=max_blur is not None) as connection,
+        _opened(output) as stream,
+    ):
+        if max_blur is not None:
+            judge_stored(connection, max_blur)
         if chosen == "html":
-            stream.write(page.render_page(rows, count_waiting(connection), thumbnails=thumbnails))
+            render = page.render_with_pictures if thumbnails else page.render_page
+            stream.write(render(connection))
         else:
-            shown = (row for row in rows if skipped or row.outcome.status != "skipped")
+            shown = (row for row in all_rows(connection) if skipped or row.status != "skipped")
             tables.WRITERS[chosen](shown, stream)
 
 

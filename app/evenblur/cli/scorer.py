@@ -80,6 +80,8 @@ def _save_best(media: Media, summary: Summary, folder: Path, *, overwrite: bool)
 
 
 def _describe(path: Path, summary: Summary) -> str:
+    verdict = "usable" if summary.usable else f"not usable ({summary.reason})"
+    count = f"{summary.usable_frames} of {summary.scored} frames usable"
     best = ", ".join(str(best.frame) for best in summary.best) or "none"
-    usable = f"{summary.usable_frames} of {summary.scored} frames usable"
-    return f"{printable(path)}: {usable}; best: {best}"
+    stretches = (f"\n  unusable: {stretch}" for stretch in summary.stretches)
+    return f"{printable(path)}: {verdict}; {count}; best: {best}{''.join(stretches)}"

@@ -1,63 +1,70 @@
-"""Choosing a video's sharpest frames, spread out in time."""
+"""Choosing a video's sharpest frames, so that each shows another view."""
 
 from bisect import bisect, insort
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import cv2
+import numpy as np
+
+from evenblur.arrays import Bytes
+
 # Times are rounded, so frames exactly `min_gap` apart may seem a little closer.
 TIME_TOLERANCE = 1e-5  # seconds
-FIRST_PRUNING = 256  # candidates
+VIEW_SIDE = 8  # cells
+CELL_SIDE = 16  # samples, whose mean is all but free of noise
+CHANGE = 3  # grey levels; compression alone moves the mean of a cell by less
+LIT = 0.25  # of the brightest cell's level; a darker cell is border or shadow
+# The share of the lit cells that must change. A clock or a live inset beside a freeze covers less.
+NEW_VIEW = 0.25
 
 
 class Candidate(NamedTuple):
-    """A usable frame. Candidates sort sharpest first, and the earlier of equals first."""
+    """A usable frame."""
 
-    blur: float
     frame: int
     time: float | None
+    blur: float
+    view: Bytes
+
+
+def view_of(luma: Bytes) -> Bytes:
+    """The mean grey levels of a coarse grid, which tell one view of a scene from another."""
+    samples = cv2.resize(luma, (VIEW_SIDE * CELL_SIDE,) * 2, interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(samples, (VIEW_SIDE, VIEW_SIDE), interpolation=cv2.INTER_AREA).ravel()
 
 
 def pick_best(candidates: Iterable[Candidate], count: int, min_gap: float) -> list[Candidate]:
-    """The sharpest, then the sharpest `min_gap` seconds or more from it, and so on.
+    """The sharpest, then the sharpest other view that is `min_gap` seconds away, and so on.
 
     Frames with no time, such as a TIFF's pages, need no gap.
     """
     picked: list[Candidate] = []
     times: list[float] = []
-    for candidate in sorted(candidates):
+    views = np.empty((count, VIEW_SIDE**2), np.uint8)
+    for candidate in sorted(candidates, key=lambda each: (each.blur, each.frame)):
         if len(picked) == count:
             break
-        if (time := candidate.time) is not None:
-            place = bisect(times, time)
-            neighbours = times[max(place - 1, 0) : place + 1]
-            if any(abs(time - other) < min_gap - TIME_TOLERANCE for other in neighbours):
-                continue
-            insort(times, time)
+        if _is_near(candidate.time, times, min_gap):
+            continue
+        if not _differs_from_all(candidate.view, views[: len(picked)]):
+            continue
+        if candidate.time is not None:
+            insort(times, candidate.time)
+        views[len(picked)] = candidate.view
         picked.append(candidate)
     return picked
 
 
-class Shortlist:
-    """Gives what `pick_best` would of all the frames, while it keeps only those in the running."""
+def _is_near(time: float | None, times: list[float], min_gap: float) -> bool:
+    if time is None:
+        return False
+    place = bisect(times, time)
+    neighbours = times[max(place - 1, 0) : place + 1]
+    return any(abs(time - other) < min_gap - TIME_TOLERANCE for other in neighbours)
 
-    def __init__(self, count: int, min_gap: float) -> None:
-        self._count, self._min_gap = count, min_gap
-        self._candidates: list[Candidate] = []
-        self._room = FIRST_PRUNING
 
-    def add(self, candidate: Candidate) -> None:
-        self._candidates.append(candidate)
-        if len(self._candidates) > self._room:
-            self._prune()
-
-    def best(self) -> list[Candidate]:
-        return pick_best(self._candidates, self._count, self._min_gap)
-
-    def _prune(self) -> None:
-        # A pick rules out at most two frames of a spaced set. So with twice as many spaced frames
-        # as are wanted, nothing blurrier than all of them can be picked, whatever comes later.
-        enough = 2 * self._count + 1
-        spaced = pick_best(self._candidates, enough, self._min_gap)
-        if len(spaced) == enough:
-            self._candidates = [each for each in self._candidates if each <= spaced[-1]]
-        self._room = max(FIRST_PRUNING, 2 * len(self._candidates))
+def _differs_from_all(view: Bytes, others: Bytes) -> bool:
+    lit = np.count_nonzero(view > LIT * view.max())
+    changed = np.count_nonzero(abs(others - view.astype(np.int16)) > CHANGE, axis=1)
+    return bool(np.all(changed >= NEW_VIEW * lit))

@@ -10,7 +10,6 @@ from evenblur.defaults import Fault, MeasureName
 Verdict = Literal["sharp", "blurry", "undetermined"]
 Reason = Literal["defocus", "motion", "partly-blurry", Fault, "flat", "too-small"]
 
-BLUR_REASONS = ("defocus", "motion", "partly-blurry")  # those that depend on the thresholds
 MIN_VALID_FRACTION = 0.5
 DECIMALS = 3
 

@@ -82,6 +82,11 @@ class Library:
             raise UnknownModelError(f"There is no {noun} {name[:64]!r}. Choose from: {names}.")
         return self._entries[kind, name]
 
+    def pin(self, kind: Kind, name: str, version: int) -> None:
+        """Treat a version as the active one."""
+        entry = self.entry(kind, name)
+        self._entries[kind, name] = replace(entry, active=entry.pick(version))
+
     def withdraw(self, kind: Kind, name: str, version: int) -> None:
         """Treat a version as absent."""
         entry = self.entry(kind, name)

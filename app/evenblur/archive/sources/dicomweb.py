@@ -71,7 +71,7 @@ class DicomWeb(ItemSource):
 
     def _changed_studies(self, *, thorough: bool) -> Iterator[Item]:
         studies = qido.StudySearch(self._server)
-        if not studies.find_all(self.access.since, thorough=thorough):
+        if not studies.find_all(self.config.since, thorough=thorough):
             yield CUT_SHORT
         for study, size in studies.sizes.items():
             if size is None or size != self._sizes.get(study):
@@ -104,7 +104,7 @@ class DicomWeb(ItemSource):
         return Item(
             f"{prefix}{_segment(series)}/{_segment(instance)}",
             size=VIDEO_BYTES if sop_class in classes.MOVING else STILL_BYTES,
-            problem=None if self.access.all_classes else problem,
+            problem=None if self.config.all_classes else problem,
         )
 
 

@@ -19,9 +19,7 @@ from evenblur.archive.item import (
     skipped,
     unreadable,
 )
-from evenblur.archive.sources.source import ItemSource as Source
-from evenblur.archive.sources.source import Outage
-from evenblur.archive.sources.source import SourceConfig as Access
+from evenblur.archive.sources.source import ItemSource, Outage, SourceConfig
 from evenblur.files.finding import Found, walk
 
 SETTLE_SECONDS = 2.0  # a following scan leaves a file alone until it has been still for this long
@@ -35,13 +33,13 @@ SKIPPED = {
 NOTHING_THERE = "It holds no files. Is a disk not mounted there?"
 
 
-class Folder(Source):
+class Folder(ItemSource):
     lists_arrivals_alone = False
 
-    def __init__(self, access: Access) -> None:
-        super().__init__(access)
-        self._root = Path(access.address)
-        self._oldest = time.mktime(access.since.timetuple()) if access.since else -math.inf
+    def __init__(self, config: SourceConfig) -> None:
+        super().__init__(config)
+        self._root = Path(config.address)
+        self._oldest = time.mktime(config.since.timetuple()) if config.since else -math.inf
 
     def items(self) -> Iterator[Item]:
         self._await_root()
@@ -90,18 +88,18 @@ class Folder(Source):
         if folder:
             return empty(folder, f"{NOTHING_THERE} If it was emptied on purpose, remove it.")
         # A following scan may be waiting for its first file.
-        return (empty if self.access.follow else gap)(folder, NOTHING_THERE)
+        return (empty if self.config.follow else gap)(folder, NOTHING_THERE)
 
     def _file(self, name: str, status: os.stat_result) -> Iterator[Item]:
         too_old = status.st_mtime < self._oldest
-        unsettled = self.access.follow and 0 <= time.time() - status.st_ctime < SETTLE_SECONDS
+        unsettled = self.config.follow and 0 <= time.time() - status.st_ctime < SETTLE_SECONDS
         if not too_old and not unsettled:
             # The change time gives away a replacement that has the same size and date.
             stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
             yield Item(name, stamp, status.st_size)
 
     def _await_root(self) -> None:
-        outage = Outage(self.access)
+        outage = Outage(self.config)
         while not os.path.isdir(self._root):  # noqa: PTH112 (Path's raises on a stale mount)
             outage.wait("is not there")
 

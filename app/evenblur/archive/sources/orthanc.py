@@ -72,7 +72,7 @@ class Orthanc(ItemSource):
             self._last_change, done = page["Last"], page["Done"]
 
     def screen(self, item: Item) -> ItemProblem | None:
-        if self.access.all_classes:
+        if self.config.all_classes:
             return None
         path, modality = f"/instances/{item.handle}", None
         sop_class = self._server.json(f"{path}/metadata?expand").get("SopClassUid")
@@ -98,6 +98,11 @@ class Orthanc(ItemSource):
                 ) from error
         return True
 
+    def page_of(self, study_uid: str) -> str | None:
+        root = ArchiveSettings().archive_link_url or self.config.address
+        study = self._find("Study", study_uid)
+        return study and f"{root.rstrip('/')}/app/explorer.html#study?uuid={study}"
+
     def close(self) -> None:
         self._server.close()
 
@@ -115,7 +120,7 @@ class Orthanc(ItemSource):
             if not (study := self._get(f"/studies/{study_id}")):
                 return
             tags = study["MainDicomTags"]
-            since, date = self.access.since, tags.get("StudyDate", "").replace(".", "")
+            since, date = self.config.since, tags.get("StudyDate", "").replace(".", "")
             if since and date and date < f"{since:%Y%m%d}":
                 return
             prefix = f"{self._study_name(tags['StudyInstanceUID'], study_id)}/"
@@ -165,11 +170,14 @@ class Orthanc(ItemSource):
                 raise
 
     def _look_up(self, name: str) -> str:
-        uid = name.rpartition("/")[2]
-        for match in self._server.request("POST", "/tools/lookup", read_json, content=uid):
-            if match["Type"] == "Instance":
-                return match["ID"]
+        if instance := self._find("Instance", name.rpartition("/")[2]):
+            return instance
         raise ItemError("The archive no longer has it.")
+
+    def _find(self, level: str, uid: str) -> str | None:
+        """Orthanc's id for a UID."""
+        matches = self._server.request("POST", "/tools/lookup", read_json, content=uid)
+        return next((match["ID"] for match in matches if match["Type"] == level), None)
 
 
 def _revision(response: httpx.Response) -> str:

@@ -44,6 +44,7 @@ class ArchiveSettings(BaseSettings):
     archive_password: SecretStr = SecretStr("")
     archive_token: SecretStr | None = None
     archive_token_file: Path | None = None
+    archive_link_url: str | None = Field(None, pattern="^https?://[^@]+$")
     archive_metadata: MetadataKey = "4380"
     archive_usable_metadata: MetadataKey = "4381"
     archive_reason_metadata: MetadataKey = "4382"

@@ -35,7 +35,7 @@ class ItemSource(ABC):
     """False where `arrivals` lists everything, so that what it lacks is gone."""
 
     def __init__(self, config: SourceConfig) -> None:
-        self.access = config
+        self.config = config
 
     @abstractmethod
     def items(self) -> Iterator[Item]:
@@ -60,6 +60,10 @@ class ItemSource(ABC):
     def write_back(self, item: Item, finding: Finding) -> bool:
         """Store a finding in the source. False if the item has been deleted."""
         raise NotImplementedError
+
+    def page_of(self, study_uid: str) -> str | None:
+        """The address of the source's own web page for a study."""
+        return None
 
     def close(self) -> None:  # noqa: B027
         """Drop any connections."""
