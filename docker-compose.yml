@@ -1,5 +1,5 @@
 # docker compose up -d                      the service, at http://127.0.0.1:8000
-# docker compose --profile archive up -d    also Orthanc, and a scan that follows it
+# docker compose --profile archive up -d    also Orthanc, a scan that follows it, and its results
 # Variables come from the shell or from .env. See docs/deployment.md.
 
 x-confined: &confined
@@ -15,12 +15,18 @@ x-confined: &confined
     options: {max-size: 10m, max-file: "5"}
 
 x-judging: &judging
+  EVENBLUR_SCORE_MODEL: ${EVENBLUR_SCORE_MODEL:-}
   EVENBLUR_MAX_BLUR: ${EVENBLUR_MAX_BLUR:-}
   EVENBLUR_MIN_SHARP_FRACTION: ${EVENBLUR_MIN_SHARP_FRACTION:-}
 
 x-login: &login
   EVENBLUR_ARCHIVE_USER: ${EVENBLUR_ARCHIVE_USER:-evenblur}
   EVENBLUR_ARCHIVE_PASSWORD: ${EVENBLUR_ARCHIVE_PASSWORD:-}
+
+x-credentials: &credentials
+  <<: *login
+  EVENBLUR_ARCHIVE_TOKEN: ${EVENBLUR_ARCHIVE_TOKEN:-}
+  EVENBLUR_ARCHIVE_TOKEN_FILE: ${EVENBLUR_ARCHIVE_TOKEN_FILE:-}
 
 services:
   evenblur:
@@ -47,12 +53,40 @@ services:
       - --db=/scans/archive.db
       - --follow
       - --workers=${EVENBLUR_SCAN_WORKERS:-2}
-    healthcheck: {disable: true}
+    # Healthy if it has lately listed its source or stored a result.
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import sqlite3, sys, time
+          scan = sqlite3.connect("file:archive.db?mode=rw", uri=True)
+          query = "SELECT 1 FROM sources WHERE looked_at > :since OR stored_at > :since"
+          sys.exit(not scan.execute(query, {"since": time.time() - float(sys.argv[1])}).fetchall())
+        - ${EVENBLUR_SCAN_STALL_SECONDS:-900}
+      interval: 30s
+      timeout: 10s
+      start_period: 15m
     environment:
-      <<: [*judging, *login]
-      EVENBLUR_ARCHIVE_TOKEN: ${EVENBLUR_ARCHIVE_TOKEN:-}
-      EVENBLUR_ARCHIVE_TOKEN_FILE: ${EVENBLUR_ARCHIVE_TOKEN_FILE:-}
+      <<: [*judging, *credentials]
     volumes: ["models:/models:ro", "cache:/cache", "spool:/spool", "scans:/scans"]
+
+  # It has the image's health check, which asks /readyz on port 8000.
+  results:
+    <<: *confined
+    profiles: [archive]
+    build: .
+    image: evenblur-results:local
+    mem_limit: 3g
+    command: [results, /scans/archive.db, --host=0.0.0.0, --port=8000]
+    depends_on: [scan]
+    ports: ["127.0.0.1:${EVENBLUR_RESULTS_PORT:-8100}:8000"]
+    environment:
+      <<: *credentials
+      EVENBLUR_API_KEY: ${EVENBLUR_API_KEY:-}
+      EVENBLUR_ARCHIVE_LINK_URL: ${EVENBLUR_SCAN_SOURCE:-http://127.0.0.1:8042}
+    volumes: ["cache:/cache", "spool:/spool", "scans:/scans"]
 
   orthanc:
     <<: *confined

@@ -86,7 +86,7 @@ class DataSetError(EvenblurError):
 class ArchiveError(EvenblurError):
     """A scan's source or database that can't be used."""
 
-    code = "archive"
+    code, status = "archive", 503
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -34,6 +34,7 @@ def check_conformance(service, examples):
         f"--max-examples={examples}",
         "--phases=coverage,fuzzing",
         "--seed=0",
+        "--suppress-health-check=filter_too_much",  # It drops many of its own path parameters.
         "--generation-database=none",
     ]
     hooks = {"SCHEMATHESIS_HOOKS": __name__, "PYTHONPATH": str(Path(__file__).parents[2])}

@@ -14,7 +14,7 @@ from evenblur.progress import say
 
 # The command `score` is `score` in `cli.score`, and `train mask` is `mask` in `cli.train`.
 COMMANDS = (
-    *("serve", "score", "equalize", "classify", "mask", "scan", "report", "calibrate"),
+    *("serve", "score", "equalize", "classify", "mask", "scan", "report", "results", "calibrate"),
     *("train area", "train sigma", "train verdict", "train texture", "train mask", "train network"),
     *("evaluate score", "evaluate texture", "evaluate mask"),
     *("reproduce equalization", "reproduce regions"),
