@@ -194,6 +194,7 @@ def test_a_key_guards_every_route_and_nothing_is_cached_or_logged(scan, folder, 
         for method in methods:
             reply = client.request(method, path.format(item=1, study="x"), auth=("", "wrong"))
             assert reply.status_code == (200 if path in ("/healthz", "/readyz") else 401)
+    assert [client.get(path).status_code for path in ("/", "/orthanc?study=1")] == [401, 401]
     bearer = {"Authorization": "Bearer s3cret:é".encode()}
     assert client.get(f"/v1/studies/{folder}", headers=bearer).json()["items"] == 1
     picture = client.get("/v1/items/1/picture", auth=("anyone", "s3cret:é"))

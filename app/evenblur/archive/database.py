@@ -31,10 +31,11 @@ _MENDS = {
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[sqlite3.Connection]:
+def writing(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
     """The database, made or migrated if need be. Readers and other scans may have it open too."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with _connected(path, "mode=rwc") as database:
+    if create:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with _connected(path, "mode=rwc" if create else "mode=rw") as database:
         _version(database, path)  # refuses another program's file before changing it
         _use_log(database)
         # With the log, a power cut can lose the last chunks but can't damage the file.

@@ -17,7 +17,7 @@ from evenblur.api.observer import Observer
 from evenblur.api.problems import Problem, answer_errors
 from evenblur.archive import database
 from evenblur.errors import BadParameterError
-from evenblur.results import routes, status
+from evenblur.results import review, routes, status
 from evenblur.results.privacy import Privacy, is_loopback
 from evenblur.settings import settings
 
@@ -44,7 +44,7 @@ def create_app(path: Path) -> FastAPI:
     answer_errors(app)
     app.add_middleware(Privacy)
     app.add_middleware(Observer)
-    for router in (routes.router, status.metrics_router):
+    for router in (routes.router, review.router, review.page_router, status.metrics_router):
         app.include_router(router, dependencies=key_checks())
     app.include_router(status.probes_router)
     generate = app.openapi

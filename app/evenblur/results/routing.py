@@ -30,6 +30,10 @@ def reading(request: Request) -> AbstractContextManager[sqlite3.Connection]:
     return database.reading(request.app.state.path)
 
 
+def writing(request: Request) -> AbstractContextManager[sqlite3.Connection]:
+    return database.writing(request.app.state.path, create=False)
+
+
 async def decoding(request: Request, work: Callable[[], Value]) -> Value:
     """One picture a core at a time, so that they neither fill memory nor hold up other routes."""
     return await to_thread.run_sync(work, limiter=request.app.state.decoders)

@@ -55,6 +55,7 @@ class Ranking(NamedTuple):
 @dataclass(frozen=True)
 class Digest:
     roots: list[str]
+    only_folders: bool
     models: list[str]
     max_blurs: list[float]
     total: Tally
@@ -75,6 +76,7 @@ def digest_of(database: sqlite3.Connection) -> Digest:
         "SELECT model, max_blur FROM recipes WHERE id IN"
         " (SELECT name FROM tallies WHERE kind = 'recipe' AND items AND status != 'skipped')"
     ).fetchall()
+    sources = database.execute("SELECT protocol, address FROM sources").fetchall()
     max_blurs = sorted({max_blur for _, max_blur in recipes})
     counts = list(count_by_reason(database))
     reasons = {reason: count for status, reason, count in counts if status == "scored" and reason}
@@ -83,7 +85,8 @@ def digest_of(database: sqlite3.Connection) -> Digest:
     rankings = {kind: _rank(database, kind) for kind in _groupings(database)}
     total = database.execute(f"SELECT '', {_COUNTS} FROM tallies WHERE kind = 'recipe'").fetchone()
     return Digest(
-        roots=[legible(address) for (address,) in database.execute("SELECT address FROM sources")],
+        roots=[legible(address) for _, address in sources],
+        only_folders=all(protocol == "folder" for protocol, _ in sources),
         models=sorted({model for model, _ in recipes}),
         max_blurs=max_blurs,
         total=Tally(*total),
