@@ -8,7 +8,8 @@ import sys
 
 from benchmarks.scopes import TEST, Figures, library
 from evenblur.files import open_path
-from evenblur.operations.frames import FramesOptions, Summary, score_frames
+from evenblur.operations.frames import Summary, score_frames
+from evenblur.operations.options import FramesOptions
 
 
 def coverage(clip: str = "clips/colonoscopy.mp4") -> Figures:

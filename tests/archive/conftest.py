@@ -7,7 +7,7 @@ from evenblur.archive.scan import ScanOptions, scanning
 from evenblur.archive.sources import identify
 from evenblur.archive.sources.source import SourceConfig
 from evenblur.archive.worker import WorkerConfig
-from evenblur.operations.frames import FramesOptions
+from evenblur.operations.options import FramesOptions
 from tests.pictures import blurred, saved, scene
 
 

@@ -7,7 +7,8 @@ from datetime import date
 import pytest
 
 from evenblur.files import open_path, read_frame
-from evenblur.operations.frames import FramesOptions, score_frames
+from evenblur.operations.frames import score_frames
+from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import ScoreOptions, observe, score
 from tests.archive.scans import InThisProcess, rows, stored, wavering
 from tests.media import samples

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from evenblur.errors import DamagedFileError
-from evenblur.operations.frames import FramesOptions, score_frames, score_in_steps
+from evenblur.operations.frames import score_frames, score_in_steps
+from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import score
 from tests.media.reading import opened
 from tests.media.samples import SAMPLES, index_first, tiff, video

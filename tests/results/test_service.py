@@ -16,6 +16,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+import evenblur
 from evenblur.files import read_frame
 from tests.api.conformance import check_conformance
 from tests.archive.scans import InThisProcess, await_results, copies, rows, running
@@ -66,8 +67,9 @@ def test_a_study_says_what_to_retake_and_every_interface_agrees(scan, folder, se
     assert video["stretches"] == [
         {"start": 2, "end": 3, "first_frame": 2, "last_frame": 2, "reason": "defocus"}
     ]
-    for lines in client.post("/v1/frames", content=CLIP).text, cli("score", clip, "--json").stdout:
-        summary = json.loads(lines.splitlines()[-1])
+    printed = client.post("/v1/frames", content=CLIP).text, cli("score", clip, "--json").stdout
+    summaries = [json.loads(lines.splitlines()[-1]) for lines in printed]
+    for summary in *summaries, evenblur.frames(clip).summary.model_dump():
         assert all(summary[key] == video[key] for key in ("usable", "stretches", "best"))
 
     usable = results.get("/v1/items", params={"study": study["study"], "usable": True}).json()

@@ -7,7 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from evenblur.archive.result import COLUMNS, Result, judge_video, store_judged
-from evenblur.operations.frames import RECORD, FramesOptions
+from evenblur.operations.frames import RECORD
+from evenblur.operations.options import FramesOptions
 
 OLD_TABLES = ("sources", "recipes", "results", "items")
 OLD_RECORD = np.dtype([("frame", "<u4"), ("time", "<f8"), ("blur", "<f8"), ("usable_from", "<f8")])

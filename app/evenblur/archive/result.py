@@ -11,14 +11,8 @@ import numpy as np
 
 from evenblur.archive.item import ItemProblem
 from evenblur.media.reader import Media
-from evenblur.operations.frames import (
-    RECORD,
-    FrameScore,
-    FramesOptions,
-    score_frames,
-    summarize,
-    verdict_of,
-)
+from evenblur.operations.frames import RECORD, FrameScore, score_frames, summarize, verdict_of
+from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import observe
 from evenblur.operations.verdict import DECIMALS, Observation, Reason, judge
 from evenblur.store.library import Library

@@ -24,7 +24,7 @@ from evenblur.archive.sources.source import SourceConfig
 from evenblur.errors import ArchiveError, EvenblurError, NoFileError, UnsupportedFormatError
 from evenblur.files import is_picture_name
 from evenblur.media.reader import Media, open_media
-from evenblur.operations.frames import FramesOptions
+from evenblur.operations.options import FramesOptions
 from evenblur.settings import settings
 from evenblur.store.library import Library
 

@@ -11,7 +11,8 @@ from evenblur.errors import EvenblurError
 from evenblur.files import check_folder, check_outputs, open_path, write_whole
 from evenblur.media.encode import encode
 from evenblur.media.reader import Media
-from evenblur.operations.frames import FramesOptions, Summary, score_frames
+from evenblur.operations.frames import Summary, score_frames
+from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import Score, score
 from evenblur.store.library import Library
 
