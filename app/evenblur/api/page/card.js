@@ -1,15 +1,10 @@
-// A section of the page that shows one call: busy, then its result or its error, and its command.
+// A section of the page that shows one request: busy, then its result or its error, and its command.
 
-import { curlCommand } from "./service.js";
+import { curlCommand, fetchPicture, ServiceError } from "./service.js";
 
 const COPIED_MILLISECONDS = 1500;
 
 export const $ = (selector) => document.querySelector(selector);
-
-export const percent = (share) => `${Math.round(100 * share)}%`;
-
-export const rounded = (value) =>
-  value === null ? "–" : Number(Number(value).toPrecision(3)).toLocaleString("en");
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -17,15 +12,24 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+export async function display(image, blob) {
+  URL.revokeObjectURL(image.src);
+  image.src = URL.createObjectURL(blob);
+  await image.decode();
+}
+
 export class Card {
   #running = new AbortController();
+  #request;
+  #saved = element("a", {});
 
   constructor(id) {
     this.section = $(`#${id}`);
     this.section.append($("#card-end").content.cloneNode(true));
-    const button = this.find(".command button");
-    button.ariaLabel = `Copy the command for ${this.find("h2").textContent}`;
-    button.onclick = () => this.#copy(button);
+    const [copy, download] = [this.find(".copy"), this.find(".download")];
+    copy.ariaLabel = `Copy the command for ${this.find("h2").textContent}`;
+    copy.onclick = () => this.#copy(copy);
+    download.onclick = () => this.#download(download, this.#request);
   }
 
   find(selector) {
@@ -33,19 +37,17 @@ export class Card {
   }
 
   // A new run abandons the one before. Resolves to the error, if there was one.
-  async run(work) {
+  async run(work, retry = () => this.run(work)) {
     this.wait();
     const { signal } = (this.#running = new AbortController());
     this.section.hidden = false;
-    this.section.classList.remove("failed");
-    this.find(".error").textContent = "";
     try {
       await work(signal);
       if (!signal.aborted) this.section.classList.remove("stale");
     } catch (error) {
       if (signal.aborted) return;
-      this.section.classList.add("failed");
-      this.find(".error").textContent = error.status ? error.message : `The request failed: ${error.message}`;
+      this.section.classList.add("stale");
+      this.#report(error, retry);
       return error;
     } finally {
       if (!signal.aborted) this.section.ariaBusy = "false";
@@ -55,17 +57,55 @@ export class Card {
   wait() {
     this.#running.abort();
     this.section.ariaBusy = "true";
+    this.find(".failure").hidden = true;
   }
 
-  // Its result is of another file, and stays out of sight until a new one arrives.
-  hide() {
+  // Its result is of another picture, and stays out of sight until a new one arrives.
+  clear() {
     this.wait();
-    this.section.hidden = true;
+    this.section.ariaBusy = "false";
     this.section.classList.add("stale");
+    this.find(".command").hidden = true;
   }
 
-  showCommand(...call) {
-    this.find("code").textContent = curlCommand(...call);
+  hide() {
+    this.clear();
+    this.section.hidden = true;
+  }
+
+  // The command and the download are one request, so they give the same file.
+  offer(request) {
+    this.#request = request;
+    this.find(".command").hidden = false;
+    this.find("code").textContent = curlCommand(request);
+    Object.assign(this.find(".download"), {
+      hidden: !request.saveAs,
+      ariaLabel: `Download ${request.saveAs}`,
+    });
+  }
+
+  #report(error, retry) {
+    const explained = error instanceof ServiceError;
+    if (!explained) reportError(error);
+    this.find(".failure").hidden = false;
+    this.find(".error").textContent = explained ? error.message : "The browser couldn't show this result.";
+    // A file that was refused would only be refused again.
+    const refused = error.status >= 400 && error.status < 500 && error.status !== 408;
+    Object.assign(this.find(".retry"), { hidden: refused, onclick: () => retry() });
+  }
+
+  async #download(button, request) {
+    this.find(".failure").hidden = true;
+    Object.assign(button, { disabled: true, textContent: "Preparing…" });
+    try {
+      const { blob } = await fetchPicture(request);
+      URL.revokeObjectURL(this.#saved.href);
+      Object.assign(this.#saved, { href: URL.createObjectURL(blob), download: request.saveAs }).click();
+    } catch (error) {
+      this.#report(error, () => this.#download(button, request));
+    } finally {
+      Object.assign(button, { disabled: false, textContent: "Download" });
+    }
   }
 
   async #copy(button) {

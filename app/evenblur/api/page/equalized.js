@@ -1,6 +1,8 @@
 // The equalized picture beside the original.
 
-import { $, Card, rounded } from "./card.js";
+import { $, Card, display } from "./card.js";
+import { manifestOf } from "./models.js";
+import { MEASURES, rounded } from "./words.js";
 
 const UNCHANGED = {
   "already-blurrier": "Unchanged: it is already blurrier than the profile",
@@ -9,32 +11,24 @@ const UNCHANGED = {
 
 export const card = new Card("equalize");
 
-// The name of each profile's measure.
-export const measures = new Map();
-
-async function display(image, blob, caption) {
-  URL.revokeObjectURL(image.src);
-  image.src = URL.createObjectURL(blob);
-  image.nextElementSibling.textContent = caption;
-  await image.decode();
-}
-
 export async function show(subject, signal) {
   const profile = $("#profile").value;
-  card.showCommand(...subject.command("equalize", { profile }, "equalized.png"));
-  // As JPEG, because a browser shows 10 or 12 bits in a PNG as black.
-  const [original, reply] = await Promise.all([
+  card.offer(subject.download("equalize", { profile }, "equalized", profile));
+  const [original, equalized, { recipe }] = await Promise.all([
     subject.original(),
-    subject.post("equalize", { profile, format: "jpeg" }, signal),
+    subject.preview("equalize", { profile }, signal),
+    manifestOf("profile", profile),
   ]);
-  const equalized = await reply.blob();
   signal.throwIfAborted();
-  const header = (name) => reply.headers.get(`X-Blur-${name}`);
-  const number = (name) => rounded(Number.isFinite(parseFloat(header(name))) ? header(name) : null);
-  const measure = measures.get(profile) ?? "measure";
-  const after = `Equalized: ${measure} ${number("After")}, by adding σ = ${number("Added-Sigma")}`;
-  await Promise.all([
-    display($("#before"), original, `Original: ${measure} ${number("Before")}`),
-    display($("#after"), equalized, UNCHANGED[header("Status")] ?? after),
-  ]);
+  const { measure, threshold } = recipe;
+  const header = (name) => equalized.headers.get(`X-Blur-${name}`);
+  const number = (name) => rounded(JSON.parse(header(name)));
+  $("#profile-note").textContent =
+    `This profile adds blur until ${measure} (${MEASURES[measure]}) reaches ${rounded(threshold)}, ` +
+    "so that pictures taken at different sharpness can be compared.";
+  $("#before + figcaption").textContent = `Original: ${measure} ${number("Before")}`;
+  $("#after + figcaption").textContent =
+    UNCHANGED[header("Status")] ??
+    `Equalized: ${measure} ${number("After")}, by adding σ = ${number("Added-Sigma")}`;
+  await Promise.all([display($("#before"), original), display($("#after"), equalized.blob)]);
 }

@@ -1,6 +1,9 @@
 // The texture's class.
 
-import { $, Card, element, percent } from "./card.js";
+import { $, Card, element } from "./card.js";
+import { manifestOf } from "./models.js";
+import { fetchJson } from "./service.js";
+import { percent } from "./words.js";
 
 const SHOWN_CLASSES = 5;
 const REASONS = {
@@ -10,13 +13,20 @@ const REASONS = {
 
 export const card = new Card("classify");
 
+function knowledge({ name, classes, shipped }) {
+  const known = shipped ? "everyday materials, and no tissue" : "classes";
+  return `The model “${name}” knows only ${classes.length} ${known}: ${classes.join(", ")}.`;
+}
+
 export async function show(subject, signal) {
-  const options = { model: $("#model").value };
-  card.showCommand(...subject.command("classify", options));
-  const result = await (await subject.post("classify", options, signal)).json();
-  $("#label").textContent = result.label ?? "no class";
-  $("#label-note").textContent =
-    result.label === null ? (REASONS[result.reason] ?? result.reason) : `By ${result.model}`;
+  const request = subject.request("classify", { model: $("#model").value });
+  card.offer(request);
+  const result = await fetchJson(request, signal);
+  const manifest = await manifestOf("texture", result.model.split("/")[0]);
+  signal.throwIfAborted();
+  $("#label").textContent = result.label ?? "No class";
+  $("#label-note").textContent = REASONS[result.reason] ?? "";
+  $("#knowledge").textContent = knowledge(manifest);
   $("#classes").classList.toggle("doubtful", result.label === null);
   const likeliest = Object.entries(result.probabilities).sort(([, one], [, other]) => other - one);
   $("#classes").replaceChildren(
