@@ -19,7 +19,7 @@ area-model: $(VENV)/.network
 	  --credit '$(SCENES_CREDIT)' --terms '$(SCENES_TERMS)'
 
 sigma-model: $(VENV)/.network
-	$(EVENBLUR) train sigma $(SCENES) --scenes 130000 --epochs 16 --name default --into models \
+	$(EVENBLUR) train sigma $(SCENES) --scenes 130000 --epochs 22 --name default --into models \
 	  --credit '$(SCENES_CREDIT); $(ENCODER)' --terms '$(SCENES_TERMS). $(ENCODER_TERMS)'
 
 sigma_profile = $(EVENBLUR) calibrate data/sharp/photos --name $(1) --measure sigma \

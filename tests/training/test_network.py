@@ -18,7 +18,7 @@ from evenblur.training.area.examples import draw_example
 from evenblur.training.mask.network import BlurNetwork
 from evenblur.training.network.export import restore
 from evenblur.training.sigma import overview
-from evenblur.training.sigma.examples import draw_overview
+from evenblur.training.sigma.examples import draw_graded, draw_overview
 from evenblur.training.simulation.chance import Chance
 from tests import pictures
 from tests.overlays import photo
@@ -62,9 +62,12 @@ def test_a_trained_area_model_has_learned_something(cli, sharp):
 def test_the_overview_network_trains_and_exports(library, monkeypatch):
     monkeypatch.setattr(overview.Encoder, "load_pretrained", lambda _: None)  # needs no download
     screens = library.weights("area", "default")["model.onnx"]
-    examples = [draw_overview(sources(), screens, Chance(seed)) for seed in range(16)]
+    examples = [draw_overview(sources(), screens, seed > 12, Chance(seed)) for seed in range(16)]
+    graded = [draw_graded(sources(), screens, Chance(seed)) for seed in range(6)]
     shipped = library.weights("sigma", "default")
-    trained = OnnxModel(overview.train_overview(examples, shipped["model.onnx"], epochs=4, seed=0))
+    trained = OnnxModel(
+        overview.train_overview(examples, graded, shipped["model.onnx"], epochs=4, seed=0)
+    )
     luma, detail, facts = examples[0].overview
     inputs = luma[None, None], detail[None], facts[None], np.zeros((1, 4), np.float32)
     found, expected = trained.run(*inputs), OnnxModel(shipped[OVERVIEW]).run(*inputs)

@@ -1,7 +1,7 @@
 """From shots to what the networks learn from: the very inputs that serving computes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -18,7 +18,14 @@ from evenblur.media.frame import Frame
 from evenblur.store.onnx_model import OnnxModel
 from evenblur.training.simulation import content
 from evenblur.training.simulation.chance import Chance, Shape
-from evenblur.training.simulation.shots import SCENES, Shot, draw_frame, draw_shot
+from evenblur.training.simulation.shots import (
+    FAULT_RATIO,
+    SCENES,
+    Shot,
+    draw_frame,
+    draw_shot,
+    draw_snapshot,
+)
 from evenblur.training.simulation.sources import Sources
 
 REAL_SHARE = 0.18
@@ -49,18 +56,32 @@ class OverviewExample:
     maps: Floats  # the departure from the picture's log σ, and the evidence
 
 
-def draw_tiles(sources: Sources, area_weights: bytes, chance: Chance) -> TileExample:
+def draw_tiles(
+    sources: Sources, area_weights: bytes, snapshots: bool, chance: Chance
+) -> TileExample:
     """A small picture. The tile network needs many, and a few tiles of each are enough."""
     side, stretch = (
         chance.scale(*chance.pick([(36, 160), (130, 300), (200, 380)])),
         chance.scale(0.85, 1.18),
     )
     shape = max(round(side / stretch), MIN_SIDE), max(round(side * stretch), MIN_SIDE)
-    return _of_tiles(*_draw(sources, area_weights, chance, shape))
+    return _of_tiles(*_draw(sources, area_weights, snapshots, chance, shape))
 
 
-def draw_overview(sources: Sources, area_weights: bytes, chance: Chance) -> OverviewExample:
-    shot, area = _draw(sources, area_weights, chance, None)
+def draw_overview(
+    sources: Sources, area_weights: bytes, snapshots: bool, chance: Chance
+) -> OverviewExample:
+    return _of_overview(*_draw(sources, area_weights, snapshots, chance, None))
+
+
+def draw_graded(sources: Sources, area_weights: bytes, chance: Chance) -> OverviewExample:
+    """A real frame whose σ stands for its whole grade, also where something else spoiled it."""
+    shot = draw_frame(sources, chance)
+    shot = replace(shot, sigma=shot.sigma * (FAULT_RATIO if shot.fault else 1))
+    return _of_overview(shot, find_area(Frame(shot.screen.luma), _opened(area_weights)))
+
+
+def _of_overview(shot: Shot, area: Area) -> OverviewExample:
     of_tiles, overview = _of_tiles(shot, area), overview_of(area)
     faults = np.zeros(1 + len(FAULTS), np.float32)
     if shot.fault:
@@ -79,8 +100,11 @@ def draw_overview(sources: Sources, area_weights: bytes, chance: Chance) -> Over
 
 
 def _draw(
-    sources: Sources, area_weights: bytes, chance: Chance, shape: Shape | None
+    sources: Sources, area_weights: bytes, snapshots: bool, chance: Chance, shape: Shape | None
 ) -> tuple[Shot, Area]:
+    if snapshots:
+        shot = draw_snapshot(sources, chance, shape)
+        return shot, full_area(Frame(shot.screen.luma))
     while True:
         real = shape is None and sources.frames and chance.happens(REAL_SHARE)
         shot = (

@@ -17,19 +17,21 @@ from evenblur.training.network.encoder import CHANNELS, Encoder, convolution, en
 from evenblur.training.network.export import export
 from evenblur.training.network.fit import Batch, cross_entropy, fit, known_mean, stacked
 from evenblur.training.sigma.examples import OverviewExample
+from evenblur.training.sigma.grader import Grader, grader_features
 from evenblur.training.simulation.chance import Chance
 
-BATCH = 48
-RATE, DECAY = 3e-3, 0.1
-DROPOUT = 0.1  # of the encoder's channels
+BATCH = 64
+RATE, DECAY = 2e-3, 0.1
+DROPOUT = 0.2  # of the encoder's channels
 WIDTH, SUMMARY = 64, 128  # channels of the map's features, and values that describe a picture
 LEAST_DEVIATION = 16  # grey levels; a fainter picture's contrast is not raised in full
+GRADER_SHARE, MOST_CORRECTION = 0.5, 0.35  # its say in log `blur`, and the most that it may add
 MOST_BLUR = 8  # against the field; beyond it, little is left to tell how much there is
 LEAST_BLUR = 0.3  # against the field; the overview is too small to show less
 FACT_MEANS = (110, 35, 0, 0, 0.06, -0.06, 2, 2)
 FACT_SPREADS = (50, 20, 0.6, 0.6, 0.08, 0.05, 0.7, 0.7)
 
-Outputs = tuple[Tensor, Tensor, Tensor, Tensor, Tensor]
+Outputs = tuple[Tensor, ...]
 
 
 class Describer(nn.Module):
@@ -48,7 +50,7 @@ class Describer(nn.Module):
 
 
 class Judge(nn.Module):
-    """Gives the answers of an `OverviewNetwork`, with log-odds for the probabilities."""
+    """Gives the first four answers of an `OverviewNetwork`, with log-odds for the probabilities."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -95,7 +97,7 @@ class Judge(nn.Module):
         with torch.autocast("cpu", enabled=False):
             log_blur, kinds, faults = self.answer(summary.float()).split([1, 3, 1 + len(FAULTS)], 1)
             log_sigma = self._fuse(summary.float(), log_blur, tiles)
-        return torch.cat([log_sigma, log_blur], 1), kinds, faults, maps.float(), summary
+        return torch.cat([log_sigma, log_blur], 1), kinds, faults, maps.float()
 
     def _fuse(self, summary: Tensor, log_blur: Tensor, tiles: Tensor) -> Tensor:
         """Tiles are exact about fine blur, but grain and double images deceive them."""
@@ -107,28 +109,35 @@ class Judge(nn.Module):
 
 
 class ServedOverview(nn.Module):
-    def __init__(self, describer: Describer, judge: Judge) -> None:
+    def __init__(self, describer: Describer, judge: Judge, grader: Grader) -> None:
         super().__init__()
-        self.describer, self.judge = describer, judge
+        self.describer, self.judge, self.grader = describer, judge, grader
 
     def forward(self, luma: Tensor, detail: Tensor, facts: Tensor, tiles: Tensor) -> Outputs:
-        described = self.describer(luma, facts)
-        logs, kinds, faults, maps, summary = self.judge(*described, detail, facts, tiles)
+        middle, coarse = self.describer(luma, facts)
+        logs, kinds, faults, maps = self.judge(middle, coarse, detail, facts, tiles)
+        features = grader_features(middle, coarse, detail, tiles)
+        # The grader has seen no honeycomb or dust, so it may correct σ but not overturn it.
+        log_blur = logs.mean(1, keepdim=True)
+        correction = GRADER_SHARE * (self.grader(features) - log_blur)
+        logs = torch.cat(
+            [logs[:, :1], log_blur + correction.clamp(-MOST_CORRECTION, MOST_CORRECTION)], 1
+        )
         maps = torch.cat([maps[:, :1], maps[:, 1:].sigmoid()], 1)
-        return logs, kinds.sigmoid(), faults.softmax(1), maps, summary
+        return logs, kinds.sigmoid(), faults.softmax(1), maps, self.grader.scaled(features)
 
 
 def train_overview(
-    examples: Sequence[OverviewExample], tile_weights: bytes, epochs: int, seed: int
+    examples: Sequence[OverviewExample],
+    graded: Sequence[OverviewExample],
+    tile_weights: bytes,
+    epochs: int,
+    seed: int,
 ) -> bytes:
     torch.manual_seed(seed)
-    describer, judge, tile_network = Describer(), Judge(), OnnxModel(tile_weights).run
+    describer, judge, grader = Describer(), Judge(), Grader()
     describer.encoder.load_pretrained()
-    described = _describe(describer, examples)
-    estimates = (
-        (estimate_tiles(each.of_tiles.tiles, tile_network), each.scale) for each in examples
-    )
-    heard = stacked([tile_facts(*estimate) for estimate in estimates])
+    *described, heard = _describe(describer, tile_weights, examples)
 
     def draw(chance: Chance) -> Batch:
         chosen = chance.integers(len(examples), size=BATCH)
@@ -147,13 +156,19 @@ def train_overview(
         rate=RATE,
         decay=DECAY,
     )
+    middle, coarse, heard = _describe(describer, tile_weights, graded)
+    details, _, blurs, *_ = map(stacked, zip(*map(_columns, graded), strict=True))
+    grader.fit(grader_features(middle, coarse, details, heard), blurs[:, 0].tolist())
     luma, detail, facts = (torch.from_numpy(part)[None] for part in examples[0].overview)
-    return export(ServedOverview(describer, judge), [luma[None], detail, facts, heard[:1].clone()])
+    served = ServedOverview(describer, judge, grader)
+    return export(served, [luma[None], detail, facts, heard[:1].clone()])
 
 
 @torch.no_grad()
-def _describe(describer: Describer, examples: Sequence[OverviewExample]) -> list[Tensor]:
-    """The encoder's features of every example. Computing them once makes training far faster."""
+def _describe(
+    describer: Describer, tile_weights: bytes, examples: Sequence[OverviewExample]
+) -> list[Tensor]:
+    """The encoder's features of each example, and its `tile_facts`. They are computed only once."""
     describer.to(memory_format=torch.channels_last)
     sides = MAP_CELLS, MAP_CELLS // 2
     shapes = zip(CHANNELS[2:], sides, sides, strict=True)
@@ -163,7 +178,11 @@ def _describe(describer: Describer, examples: Sequence[OverviewExample]) -> list
         luma, _, facts = map(stacked, zip(*chunk, strict=True))
         for whole, part in zip(described, describer(luma[:, None], facts), strict=True):
             whole[start : start + 16] = part
-    return described
+    network = OnnxModel(tile_weights).run
+    heard = [
+        tile_facts(estimate_tiles(each.of_tiles.tiles, network), each.scale) for each in examples
+    ]
+    return [*described, stacked(heard)]
 
 
 def _columns(example: OverviewExample) -> tuple[np.ndarray, ...]:
@@ -173,7 +192,7 @@ def _columns(example: OverviewExample) -> tuple[np.ndarray, ...]:
 
 
 def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
-    logs, kinds, faults, maps, _ = answers
+    logs, kinds, faults, maps = answers
     blurs, true_kinds, true_faults, true_maps = targets
     (log_sigma, log_blur), (truth, doubt) = logs.T, blurs.T
     known, truth = truth.isfinite(), truth.nan_to_num()

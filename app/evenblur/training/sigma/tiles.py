@@ -11,9 +11,9 @@ from evenblur.training.network.fit import Batch, cross_entropy, fit, known_mean,
 from evenblur.training.sigma.examples import TileExample
 from evenblur.training.simulation.chance import Chance
 
-HIDDEN, CODE, HEADS = 192, 64, 4  # each head pools its own share of a tile's code
-BATCH, TILES_SHOWN = 128, 12  # pictures, and tiles of each
-RATE = 3e-3
+HIDDEN, CODE, HEADS = 192, 96, 6  # each head pools its own share of a tile's code
+BATCH, TILES_SHOWN = 256, 10  # pictures, and tiles of each
+RATE, DECAY = 2e-3, 0.03
 RIDGE = 0.003  # added to the standardized variances, so that whitening lifts no mere noise
 TYPICAL_ERROR = 0.25  # in log σ; an output of 0 expects this
 SMOOTHING = 0.02  # an error in log σ below which the loss is quadratic
@@ -73,7 +73,7 @@ def train_tiles(examples: Sequence[TileExample], epochs: int, seed: int) -> byte
     torch.manual_seed(seed)
     network = TileNetwork(features[:: len(features) // 50_000 + 1])
     steps = epochs * len(examples) // BATCH + 1
-    fit(network, draw, _loss, steps=steps, seed=seed, rate=RATE, decay=0.1, bfloat16=False)
+    fit(network, draw, _loss, steps=steps, seed=seed, rate=RATE, decay=DECAY, bfloat16=False)
     free = {0: torch.export.Dim("tiles", min=1)}
     return export(ServedTiles(network), [features[:TILES_SHOWN].clone()], [free])
 

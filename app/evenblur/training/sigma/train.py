@@ -16,13 +16,14 @@ from evenblur.store.manifest import Draft
 from evenblur.store.onnx_model import OnnxModel
 from evenblur.store.sigma import LARGE, OVERVIEW, TILES, SigmaModel, SigmaRecipe
 from evenblur.training.network.simulate import simulate
-from evenblur.training.sigma.examples import TileExample, draw_overview, draw_tiles
+from evenblur.training.sigma.examples import TileExample, draw_graded, draw_overview, draw_tiles
 from evenblur.training.sigma.overview import train_overview
 from evenblur.training.sigma.tiles import train_tiles
 from evenblur.training.simulation.sources import ScopeFrame, Sources
 
 HELD_OUT = 0.2
-OVERVIEW_SHARE = 0.6  # of the scenes and of the epochs; its examples cost far more than tiles
+OVERVIEW_SHARE = 0.6  # of the scenes; its examples cost far more than tiles
+OVERVIEW_EPOCH_SHARE = 0.4
 
 
 def train_sigma(sources: Sources, library: Library, recipe: SigmaRecipe, seed: int) -> Draft:
@@ -30,21 +31,20 @@ def train_sigma(sources: Sources, library: Library, recipe: SigmaRecipe, seed: i
     learned, held_out = sources.split(HELD_OUT)
     screens = library.weights("area", defaults.AREA_MODEL)[area.WEIGHTS]
     graded = any(frame.grade for frame in learned.frames)
-    tiles = simulate(partial(draw_tiles, learned, screens), recipe.scenes, seed, 0)
-    whole = simulate(
-        partial(draw_overview, learned, screens),
-        round(OVERVIEW_SHARE * recipe.scenes) * graded,
-        seed,
-        1,
-    )
+    count, overviews = recipe.scenes, round(OVERVIEW_SHARE * recipe.scenes) * graded
+    tiles = simulate(partial(draw_tiles, learned, screens, False), count, seed, 0)
+    whole = simulate(partial(draw_overview, learned, screens, False), overviews, seed, 1)
+    tiles += simulate(partial(draw_tiles, learned, screens, True), count // 2, seed, 3)
+    whole += simulate(partial(draw_overview, learned, screens, True), overviews // 10, seed, 4)
     weights = {TILES: train_tiles(tiles + [each.of_tiles for each in whole], recipe.epochs, seed)}
     if graded:
-        epochs = math.ceil(OVERVIEW_SHARE * recipe.epochs)
-        weights[OVERVIEW] = train_overview(whole, weights[TILES], epochs, seed)
+        epochs = math.ceil(OVERVIEW_EPOCH_SHARE * recipe.epochs)
+        real = simulate(partial(draw_graded, learned, screens), overviews // 12, seed, 5)
+        weights[OVERVIEW] = train_overview(whole, real, weights[TILES], epochs, seed)
     else:
         weights[OVERVIEW] = library.weights("sigma", defaults.SIGMA_MODEL)[OVERVIEW]
     validation = simulate(
-        partial(draw_tiles, held_out, screens), max(recipe.scenes // 50, 100), seed, 2
+        partial(draw_tiles, held_out, screens, False), max(recipe.scenes // 50, 100), seed, 2
     )
     figures = _validate_tiles(OnnxModel(weights[TILES]), validation)
     figures |= _validate_verdicts(weights, library, held_out.frames)

@@ -11,7 +11,7 @@ from evenblur.defaults import FIELD_DIAGONAL
 from evenblur.training.simulation import tissue
 from evenblur.training.simulation.chance import Chance, Shape
 from evenblur.training.simulation.defects import gaussian_blur, to_bytes
-from evenblur.training.simulation.patterns import PATTERNS
+from evenblur.training.simulation.patterns import PATTERNS, page
 from evenblur.training.simulation.sources import GRADE_DOUBT, Sources
 
 MIN_FOCUS = 0.4  # of a piece of a photo, which must be in focus
@@ -41,6 +41,10 @@ def pattern(sources: Sources, shape: Shape, chance: Chance) -> Content:
     if detail(pixels) < MIN_DETAIL:
         return pattern(sources, shape, chance)
     return _dimmed(Content(pixels, scope=False), chance)
+
+
+def small_print(sources: Sources, shape: Shape, chance: Chance) -> Content:
+    return Content(page(shape, chance).astype(np.float32), scope=False)
 
 
 def faint_photo(sources: Sources, shape: Shape, chance: Chance) -> Content:

@@ -31,10 +31,12 @@ SCENES: dict[Draw, float] = {
     content.mucosa: 0.22,
     content.blank: 0.05,
 }
-CARD_SHARE = 0.025
+CARD_SHARE, PIXELATED_SHARE = 0.025, 0.15
+PIXEL_SIGMA = 0.57  # the σ that a block is as good as, for each pixel of its side
 MIN_SCREEN_SIDE = 130  # pixels; a smaller picture is a patch, with no overlays
 MAX_NOISE_TO_DETAIL = 1.5  # in a sharp scene; with more noise, its detail would be lost
 SNOW = 9  # grey levels of noise from which a blank picture is a lost signal
+FAULT_RATIO = 1.4  # by which a grade overstates the blur of a frame that smoke or bad light spoiled
 UNKNOWN = 0.7  # the `doubt` of a blur that is little more than a guess
 
 
@@ -96,6 +98,44 @@ def draw_shot(
     return replace(shot, screen=replace(shot.screen, luma=luma))
 
 
+def draw_snapshot(sources: Sources, chance: Chance, shape: Shape | None = None) -> Shot:
+    """An ordinary camera's photo or a scan, which is shaken or pixelated more often than a shot."""
+    shape = shape or _screen_shape(chance)
+    draw = chance.pick([content.photo] * 3 + [content.pattern])
+    if chance.happens(PIXELATED_SHARE):
+        side = chance.whole(2, 8)
+        draw = chance.pick([content.photo, content.pattern, content.small_print])
+        seen = draw(sources, (max(shape[0], 160), max(shape[1], 160)), chance)
+        means = cv2.resize(seen.pixels, None, None, 1 / side, 1 / side, cv2.INTER_AREA)
+        scene = chance.piece(means.repeat(side, 0).repeat(side, 1), shape)
+        blurred = Blurred(
+            scene, np.full((MAP_SIDE, MAP_SIDE), PIXEL_SIGMA * side, np.float32), False
+        )
+    else:
+        seen = chance.pick([draw] * 12 + [content.small_print])(sources, shape, chance)
+        kind = chance.weighted({"gaussian": 0.45, "shake": 0.45, "streak": 0.1})
+        sigma = (
+            chance.scale(0.35, 5) * chance.happens(0.75)
+            if kind == "gaussian"
+            else chance.scale(1.3, 8)
+        )
+        blurred = optics.blur(seen.pixels, sigma, chance, kind)
+    sigmas, detail = np.hypot(blurred.sigmas, np.float32(seen.sigma)), content.detail(seen.pixels)
+    noise = min(chance.scale(0.3, 3), detail) * chance.happens(0.5)
+    luma = to_bytes(blurred.pixels + noise * chance.white_noise(shape))
+    luma = camera.encode(luma, detail, chance) if chance.happens(0.5) else luma
+    return Shot(
+        screen=Screen(luma, np.zeros_like(luma), np.zeros_like(luma)),
+        field=Field.whole(shape),
+        scene=blurred.pixels,
+        sigma=float(sigmas[0, 0]),
+        sigmas=sigmas,
+        scope=False,
+        moved=blurred.moved if sigmas[0, 0] > 1.3 else None,
+        noise=noise,
+    )
+
+
 def draw_frame(sources: Sources, chance: Chance) -> Shot:
     """A real frame, changed in ways that leave its grade as it is."""
     frames = sources.frames
@@ -119,7 +159,7 @@ def draw_frame(sources: Sources, chance: Chance) -> Shot:
         screen=screen,
         field=Field.whole(luma.shape),
         scene=scene,
-        sigma=frame.sigma * scale / (1.4 if frame.fault else 1),
+        sigma=frame.sigma * scale / (FAULT_RATIO if frame.fault else 1),
         sigmas=np.full((MAP_SIDE, MAP_SIDE), np.nan, np.float32),
         doubt=UNKNOWN if frame.fault else GRADE_DOUBT,
         scope=True,
