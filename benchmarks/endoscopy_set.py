@@ -1,10 +1,12 @@
 """Endoscopy frames with known blur, made from data/endoscopy/frames.
 
-Tissue is cropped and blurred, and only then gets a crisp border, text, a panel, glints, noise and
-JPEG. The overlays share no code with those of training, and use another library's fonts and shapes.
+Tissue is cropped and blurred by each level of `blur`, and only then gets a crisp border, text, a
+panel, glints, noise and JPEG. The overlays share no code with those of training, and use another
+library's fonts and shapes.
 """
 
 import io
+import math
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -13,7 +15,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from evenblur.blur.scaling import viewing_scale
+from evenblur.defaults import FIELD_DIAGONAL
 from evenblur.files import find_pictures, read_frame
 from evenblur.parallel import parallel_map
 from evenblur.training.simulation.defects import add_noise, gaussian_blur
@@ -62,7 +64,7 @@ def _levels(index: int, path: Path) -> list[Sample]:
     made = []
     for blur in LEVELS:
         random = np.random.default_rng([index, blur])
-        blurred = gaussian_blur(tissue, blur / viewing_scale(*screen.size))
+        blurred = gaussian_blur(tissue, blur * math.hypot(*tissue.shape[:2]) / FIELD_DIAGONAL)
         pixels = np.asarray(_dress(Image.fromarray(blurred), screen, random))
         noisy = add_noise(pixels, random.uniform(1, 6), random)
         file = io.BytesIO()

@@ -13,8 +13,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from scipy.stats import spearmanr
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
+from evenblur.defaults import MAX_BLUR
 from evenblur.files import find_pictures, read_frame
 from evenblur.media.frame import Frame
 from evenblur.operations.equalize import EqualizeOptions, equalize
@@ -24,6 +25,8 @@ from evenblur.operations.verdict import Score
 from evenblur.parallel import parallel_map
 from evenblur.store.library import Library
 from evenblur.training.simulation.defects import add_noise, compress_jpeg, gaussian_blur, to_bytes
+from evenblur.training.verdict.labels import AssessedLabels
+from evenblur.training.verdict.train import fit_taste
 
 DATA = Path(__file__).parents[1] / "data"
 if not DATA.exists():
@@ -169,7 +172,38 @@ def equalizing() -> Figures:
     return {"median difference": np.median(list(parallel_map(difference, faint_tissue())))}
 
 
-PARTS = {part.__name__: part for part in (verdicts, steadiness, fields, grain, masks, equalizing)}
+def taste() -> Figures:
+    """Taught by 40 test frames that only grade 1 will do, and tried on the other groups."""
+    model, find_area = library().sigma("default"), library().area_finder()
+    found = np.array(on_graded(lambda pixels: model.assess(find_area(Frame(pixels)))))
+    grades, groups = column("grade").astype(float), column("group")
+    retake, clear = grades >= 2, (grades < 1.5) | (grades >= 2)
+    clear &= np.array([each.blur is not None for each in found])
+    random, accuracies = np.random.default_rng(0), []
+    while len(accuracies) < 20:
+        taught = np.isin(groups, [name for name in np.unique(groups) if random.random() < 0.5])
+        pools = [np.flatnonzero(clear & taught & (retake == side)) for side in (False, True)]
+        tried = clear & ~taught
+        if (
+            min(len(set(groups[pool])) for pool in pools) < 2
+            or len(pools[0]) < 12
+            or (tried & ~retake).sum() < 5
+        ):
+            continue
+        keeps = random.permutation(pools[0])[:20]
+        chosen = np.r_[keeps, random.permutation(pools[1])[: 40 - len(keeps)]]
+        if len(set(groups[keeps])) > 1:
+            fitted, _ = fit_taste(AssessedLabels(found[chosen], retake[chosen], groups[chosen]))
+            refused = [
+                fitted.applied_to(each).blur > MAX_BLUR or bool(each.fault) for each in found[tried]
+            ]
+            accuracies.append(balanced_accuracy_score(retake[tried], refused))
+    return {"median balanced accuracy": np.median(accuracies), "least": min(accuracies)}
+
+
+PARTS = {
+    part.__name__: part for part in (verdicts, steadiness, fields, grain, masks, equalizing, taste)
+}
 
 
 def main(names: Iterable[str]) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks import scopes
+from benchmarks import scopes, stretches
 from evenblur.files import open_path, read_frame
 from evenblur.operations.score import ScoreOptions, score
 
@@ -40,6 +40,16 @@ def test_the_mask_agrees_with_the_score_and_the_grades():
     assert figures["grade 1 under 25% marked"] >= 0.9
     assert figures["retakes over 50% marked"] >= 0.85
     assert figures["marked at σ = 5 under grain and noise"] >= 0.9
+
+
+def test_forty_labels_teach_a_stricter_taste():
+    assert scopes.taste()["median balanced accuracy"] >= 0.8
+
+
+def test_a_videos_stretches_cover_its_retakes():
+    figures = stretches.coverage()
+    assert figures["retakes in a stretch"] >= 0.85
+    assert figures["keeps in a stretch"] <= 0.15
 
 
 def test_equalizing_makes_grainy_pictures_alike():

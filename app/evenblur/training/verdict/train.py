@@ -29,25 +29,32 @@ def train_verdict(labels: Path, library: Library) -> Draft:
     version = library.entry("sigma", defaults.SIGMA_MODEL).versions[-1]
     base = library.sigma(defaults.SIGMA_MODEL, version)
     labelled = assess_labels(find_labels(labels), base, library.area_finder())
-    retake, spoiled = labelled.retake, np.array([bool(each.fault) for each in labelled.found])
-    if len(retake) < MIN_PICTURES:
+    if len(labelled.found) < MIN_PICTURES:
         raise DataSetError(f"Label at least {MIN_PICTURES} pictures; 40 or more work better.")
-    excess = np.log(labelled.blurs / defaults.MAX_BLUR)
+    taste, refused = fit_taste(labelled)
+    spoiled = np.array([bool(each.fault) for each in labelled.found])
+    blurry = {"before": labelled.blurs > defaults.MAX_BLUR, "after": refused}
+    return Draft(
+        recipe=base.recipe.model_copy(update={"taste": taste}),
+        feature_version=SigmaModel.FEATURE_VERSION,
+        images=len(labelled.found),
+        weights=library.weights("sigma", defaults.SIGMA_MODEL),
+        evaluation={
+            when: vars(Errors.of(blurry[when] | spoiled, labelled.retake)) for when in blurry
+        },
+    )
+
+
+def fit_taste(labelled: AssessedLabels) -> tuple[Taste, Flags]:
+    """The taste, and which pictures it calls blurry under cross-validation."""
+    retake, excess = labelled.retake, np.log(labelled.blurs / defaults.MAX_BLUR)
     summaries = np.array([each.summary for each in labelled.found])
     validated = {each: _cross_validate(labelled, excess, summaries, each) for each in FREEDOMS}
     balance = np.where(retake, 1 - retake.mean(), retake.mean())
     freedom = min(
         FREEDOMS, key=lambda each: log_loss(retake, validated[each], sample_weight=balance)
     )
-    taste, _ = _fit(excess, summaries, retake, freedom)
-    errors = {"before": excess > 0, "after": validated[freedom] > 0.5}
-    return Draft(
-        recipe=base.recipe.model_copy(update={"taste": taste}),
-        feature_version=SigmaModel.FEATURE_VERSION,
-        images=len(retake),
-        weights=library.weights("sigma", defaults.SIGMA_MODEL),
-        evaluation={name: vars(Errors.of(high | spoiled, retake)) for name, high in errors.items()},
-    )
+    return _fit(excess, summaries, retake, freedom)[0], validated[freedom] > 0.5
 
 
 def _cross_validate(
