@@ -27,16 +27,16 @@ INKS = ["white", "white", (225, 225, 225), "yellow", (90, 255, 90)]
 
 
 @dataclass(frozen=True)
-class Screen:
+class Display:
     size: tuple[int, int]
     field: tuple[int, int, int, int]  # left, top, right, bottom
     zoom: float  # of the tissue, which is mirrored out to fill the field
 
 
 SCREENS = {
-    "576p": Screen((720, 576), (50, 20, 680, 556), 1),
-    "576p, tissue enlarged 1.5×": Screen((720, 576), (50, 20, 680, 556), 1.5),
-    "1080p, tissue enlarged 2×": Screen((1920, 1080), (560, 10, 1860, 1070), 2),
+    "576p": Display((720, 576), (50, 20, 680, 556), 1),
+    "576p, tissue enlarged 1.5×": Display((720, 576), (50, 20, 680, 556), 1.5),
+    "1080p, tissue enlarged 2×": Display((1920, 1080), (560, 10, 1860, 1070), 2),
 }
 
 
@@ -73,7 +73,7 @@ def _levels(index: int, path: Path) -> list[Sample]:
     return made
 
 
-def _tissue(rgb: np.ndarray, screen: Screen) -> np.ndarray:
+def _tissue(rgb: np.ndarray, screen: Display) -> np.ndarray:
     """The part that is clear of the frames' own corners, text and panel."""
     height, width = rgb.shape[:2]
     part = np.rot90(rgb[height // 10 : -height // 10, width * 37 // 100 : width * 85 // 100])
@@ -85,7 +85,7 @@ def _tissue(rgb: np.ndarray, screen: Screen) -> np.ndarray:
     return np.pad(part, missing, "symmetric")
 
 
-def _dress(tissue: Image.Image, screen: Screen, random: np.random.Generator) -> Image.Image:
+def _dress(tissue: Image.Image, screen: Display, random: np.random.Generator) -> Image.Image:
     width, height = tissue.size
     unit = height / 540
     pen = ImageDraw.Draw(tissue)

@@ -178,7 +178,7 @@ def taste() -> Figures:
     found = np.array(on_graded(lambda pixels: model.assess(find_area(Frame(pixels)))))
     grades, groups = column("grade").astype(float), column("group")
     retake, clear = grades >= 2, (grades < 1.5) | (grades >= 2)
-    clear &= np.array([each.blur is not None for each in found])
+    clear &= np.array([bool(each.blur and not each.fault) for each in found])
     random, accuracies = np.random.default_rng(0), []
     while len(accuracies) < 20:
         taught = np.isin(groups, [name for name in np.unique(groups) if random.random() < 0.5])
@@ -194,9 +194,7 @@ def taste() -> Figures:
         chosen = np.r_[keeps, random.permutation(pools[1])[: 40 - len(keeps)]]
         if len(set(groups[keeps])) > 1:
             fitted, _ = fit_taste(AssessedLabels(found[chosen], retake[chosen], groups[chosen]))
-            refused = [
-                fitted.applied_to(each).blur > MAX_BLUR or bool(each.fault) for each in found[tried]
-            ]
+            refused = [fitted.applied_to(each).blur > MAX_BLUR for each in found[tried]]
             accuracies.append(balanced_accuracy_score(retake[tried], refused))
     return {"median balanced accuracy": np.median(accuracies), "least": min(accuracies)}
 

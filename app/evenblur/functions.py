@@ -297,6 +297,7 @@ def mask(
     frame: int = 0,
     min_confidence: float = defaults.MIN_CONFIDENCE,
     max_blur: float | None = None,
+    score_model: str | None = None,
     output: MaskOutput | None = None,
     area: AreaMode = defaults.AREA,
     model: str = defaults.MASK_MODEL,
@@ -314,6 +315,8 @@ def mask(
         A pixel is marked only where its probability of blur is at least this, from 0 to 1.
     max_blur : float, optional
         As for `score`, with which the default model's mask agrees.
+    score_model : str, optional
+        The σ model that gives that score.
     output : {"mask", "probability", "overlay", "blackout", "valid", "regions"}, optional
         Also draw this picture, as `image`.
     area : {"auto", "full"}, optional
@@ -345,6 +348,7 @@ def mask(
         MaskOptions,
         min_confidence=min_confidence,
         max_blur=max_blur,
+        score_model=score_model,
         output=output,
         area=area,
         model=model,

@@ -6,6 +6,7 @@ from evenblur.media.frame import Frame
 from evenblur.operations.equalize import EqualizeOptions, apply_profile, equalize, gauge_for
 from evenblur.store.profile import Profile
 from tests.areas import find_area
+from tests.overlays import tissue
 from tests.pictures import blurred, decoded, encoded, grey, scene
 
 SCENE = scene(288, 384)
@@ -71,6 +72,22 @@ def test_a_border_neither_changes_nor_bleeds(library):
     assert not result.frame.pixels[field == 0].any()
     rim = (field > 0) & (cv2.erode(field, np.ones((7, 7))) == 0)
     assert result.frame.pixels[rim].mean() == pytest.approx(pixels[rim].mean(), abs=3)
+
+
+@pytest.mark.parametrize("size", [(512, 512), (720, 576), (1920, 1080)])
+def test_a_short_label_is_left_alone(library, size):
+    ink = cv2.putText(np.zeros(size[::-1], np.uint8), "ID 7", (150, 140), 0, 0.6, 255, 2)
+    luma = np.maximum(cv2.resize(np.tile(tissue(), (2, 2)), size), ink)
+    result = equalize(Frame(luma), library, named("strong"))
+    assert result.status == "equalized"
+    assert (result.frame.pixels == luma)[ink > 0].all()
+
+
+@pytest.mark.parametrize("name", ["strong", "marziliano-strong"])
+def test_every_format_gets_the_same_blur(library, name):
+    options = (EqualizeOptions(profile=name, format=format) for format in ("png", "jpeg"))
+    lossless, lossy = (equalize(Frame(SCENE), library, each) for each in options)
+    assert lossless.added_sigma == lossy.added_sigma > 0
 
 
 def test_transparent_pixels_lend_no_colour(library):

@@ -45,7 +45,8 @@ def score(labels: Labels, options: ScoreOptions, as_json: AsJson = False) -> Non
             ],
         )
         say(
-            f"{found.sharp} sharp, {found.blurry} blurry and {found.undetermined} undetermined. "
+            f"{found.sharp} sharp, {found.blurry} blurry and {found.undetermined} that no "
+            "threshold would pass. "
             "The suggestion's error rates are cross-validated.\n"
             f"{found.advice}"
         )

@@ -106,7 +106,7 @@ def verdict(
     if Errors(**rates["after"]).mean > Errors(**rates["before"]).mean - MIN_GAIN:
         say("It gains nothing over the default model. Keep that, or label more pictures.")
     else:
-        say(f"To use it: EVENBLUR_SCORE_MODEL={name}")
+        say(f"To use it: EVENBLUR_SCORE_MODEL={name}, with EVENBLUR_MAX_BLUR unset.")
 
 
 def texture(

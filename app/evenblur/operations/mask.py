@@ -11,15 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evenblur.arrays import Bytes
 from evenblur.blur.area import Area
-from evenblur.blur.sigma.assessment import Assessment
-from evenblur.blur.sigma.tiles import MIN_SIDE
+from evenblur.blur.sigma.assessment import Assessment, is_too_small
 from evenblur.lazy import lazy
 from evenblur.media.frame import Frame
 from evenblur.operations.options import MaskOptions
 from evenblur.regions.agreement import agree, local_blurs
 from evenblur.regions.outlines import trace
 from evenblur.regions.painting import paint
-from evenblur.settings import settings
 from evenblur.store.library import Library
 from evenblur.store.mask import Judgement
 
@@ -140,7 +138,7 @@ def find_mask(
     area = area or library.area_finder(options.area)(frame)
     judgement = model.judge(frame, area)
     if model.recipe.follows_score:
-        found = library.sigma(settings().score_model).assess(area)
+        found = library.sigma(options.score_model).assess(area)
         judgement = _following(judgement, area, found, options.max_blur)
     return Mask(area, judgement, options.min_confidence, model.label)
 
@@ -151,7 +149,7 @@ def sharp_pixels(frame: Frame, area: Area, library: Library) -> Bytes:
 
 
 def _following(own: Judgement, area: Area, found: Assessment, max_blur: float) -> Judgement:
-    if found.blur is None and min(area.luma[area.window].shape) >= MIN_SIDE:
+    if found.blur is None and not is_too_small(area):
         return replace(own, probability=np.minimum(own.probability, BLANK_PROBABILITY))
     if found.part_blurs.ndim < 2:  # The picture is too small to score, or the model has no map.
         return own

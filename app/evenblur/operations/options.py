@@ -137,3 +137,7 @@ class MaskOptions(BlurLimit, ModelOptions, AreaOptions):
         le=1,
         description="A pixel is marked only where its probability of blur is at least this.",
     )
+    score_model: str = Field(
+        default_factory=_setting("score_model"),
+        description="The σ model with whose score the mask agrees.",
+    )

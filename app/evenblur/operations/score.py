@@ -4,8 +4,7 @@ import cv2
 
 from evenblur.blur.area import Area
 from evenblur.blur.measures import measure
-from evenblur.blur.sigma.assessment import Assessment
-from evenblur.blur.sigma.tiles import MIN_SIDE
+from evenblur.blur.sigma.assessment import Assessment, is_too_small
 from evenblur.media.frame import Frame
 from evenblur.operations.options import ScoreOptions
 from evenblur.operations.verdict import (
@@ -59,7 +58,7 @@ def _fault(area: Area, found: Assessment) -> Reason | None:
         glaring = area.layout and cv2.mean(area.layout.glints)[0] > cv2.mean(area.layout.dark)[0]
         blinded = glaring and area.valid_fraction < MIN_VALID_FRACTION
         return found.fault or ("overexposed" if blinded else None)
-    if min(area.luma[area.window].shape) < MIN_SIDE or cv2.countNonZero(area.field) < MIN_SIDE**2:
+    if is_too_small(area):
         return "too-small"
     level = cv2.mean(area.luma, area.field)[0]
     if DARK_LEVEL <= level <= BRIGHT_LEVEL:

@@ -13,9 +13,10 @@ from evenblur.regions.segmentation import Segmentation
 # In a scope's frame the score decides, and a region's own log-odds, less their mean over the
 # field, count this much. In a photo they decide, because people's masks taught them.
 REFINEMENT = 0.5
+PHOTO_SAY, SUREST = 0.05, 8  # there the score's log-odds, up to this many, only break ties
 # How far the marked share of the evidence may lie from what `sharp_fraction` leaves.
 PHOTO_LEEWAY, SCOPE_LEEWAY = 0.4, 0.15
-MARGIN = 0.3  # log-odds by which a region that had to change sides clears the line
+MOST_IF_SHARP = 0.72  # of the evidence, in a picture that is mostly sharp
 
 
 def local_blurs(regions: Segmentation, area: Area, found: Assessment) -> Array:
@@ -32,11 +33,15 @@ def agree(
         sizes = sizes * (255.001 - regions.means(cv2.resize(area.layout.hidden, regions.size)))
     of_score = STEEPNESS * np.log(local_blurs(regions, area, found) / max_blur)
     refined = of_score + REFINEMENT * (odds - np.average(odds, weights=sizes))
-    odds = odds + found.scope * (refined - odds)
+    own = odds + PHOTO_SAY * of_score.clip(-SUREST, SUREST)
+    odds = own + found.scope * (refined - own)
 
     evidence = sizes * (regions.means(_spread(found.part_weights, regions, area)) + 1e-9)
     blurry_share = found.part_weights[found.part_blurs > max_blur].sum()
     leeway = PHOTO_LEEWAY + found.scope * (SCOPE_LEEWAY - PHOTO_LEEWAY)
+    most = (
+        blurry_share + leeway if blurry_share > 0.5 else min(blurry_share + leeway, MOST_IF_SHARP)
+    )
 
     def line(marked_share: float) -> float:
         """The log-odds above which so much of the evidence lies."""
@@ -44,8 +49,7 @@ def agree(
             return math.copysign(math.inf, 0.5 - marked_share)
         return np.quantile(odds, 1 - marked_share, weights=evidence, method="inverted_cdf")
 
-    lowest, highest = line(blurry_share + leeway) + MARGIN, line(blurry_share - leeway) - MARGIN
-    return odds - min(max(0, lowest), highest)
+    return odds - min(max(0, line(most)), line(blurry_share - leeway))
 
 
 def _spread(cells: Floats, regions: Segmentation, area: Area) -> Floats:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
 from pydantic import BaseModel, Field
 
+from evenblur.arrays import Array
 from evenblur.blur.area import Area
-from evenblur.blur.sigma.assessment import Assessment, assess, assess_tiles
+from evenblur.blur.sigma.assessment import Assessment, assess, assess_tiles, is_too_small
 from evenblur.blur.sigma.estimate import estimate_sigma
-from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.store.manifest import Manifest, Model
 from evenblur.store.onnx_model import OnnxModel
 
@@ -22,11 +23,19 @@ class Taste(BaseModel):
 
     offset: float
     weights: tuple[float, ...] = Field(description="One for each value of the network's summary.")
+    least: float = Field(
+        description="What it added to its own pictures, which bounds it elsewhere."
+    )
+    most: float
+    scopes_only: bool = Field(description="Whether its pictures were scopes' frames.")
+
+    def shift(self, summaries: Array) -> Array:
+        return np.clip(self.offset + summaries @ self.weights, self.least, self.most)
 
     def applied_to(self, found: Assessment) -> Assessment:
         if found.blur is None or found.summary is None:
             return found
-        factor = math.exp(self.offset + found.summary @ self.weights)
+        factor = math.exp(self.shift(found.summary) * (found.scope if self.scopes_only else 1))
         return replace(found, blur=found.blur * factor, part_blurs=found.part_blurs * factor)
 
 
@@ -47,7 +56,7 @@ class SigmaModel(Model):
         self._overview = OnnxModel(weights[OVERVIEW]) if manifest.feature_version > 2 else None
 
     def assess(self, area: Area) -> Assessment:
-        if min(area.luma[area.window].shape) < MIN_SIDE:
+        if is_too_small(area):
             return Assessment()
         if self._overview is None:
             return assess_tiles(area, estimate_sigma(area, self._tiles.run))

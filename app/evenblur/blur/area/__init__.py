@@ -104,9 +104,13 @@ class Area:
 
     def field_without_small_text(self) -> Bytes:
         """`field`, less letters that are lost on the small copy. This takes a second look."""
-        if self.look_closer is None:
+        text = self.look_closer().text if self.look_closer else None
+        if text is None or text.max() <= COVERED:
             return self.field
-        return self.field & self._clear_of(self.look_closer().text)
+        # Beside a letter that was found, a fainter sign of another is believed too.
+        words = cv2.dilate(cv2.inRange(text, COVERED, 255), np.ones((7, 21), np.uint8))
+        letters = cv2.dilate(words & cv2.inRange(text, COVERED // 5, 255), None)
+        return self.field & self._clear_of(letters)
 
     def with_luma(self, luma: Bytes) -> "Area":
         """The same area over other pixels, such as a blurred copy."""
@@ -130,7 +134,7 @@ def find_area(frame: Frame, network: LayoutNetwork) -> Area:
     luma = suppress_comb(frame.luma) if combed else frame.luma
     opacity = frame.opacity if frame.opacity is not None and frame.opacity.min() < OPAQUE else None
     layout = find_layout(luma, opacity, network)
-    if opacity is None and max(layout.hidden.max(), layout.unreadable.max()) <= COVERED:
-        return Area(luma, combed=combed)
+    whole = opacity is None and max(layout.hidden.max(), layout.unreadable.max()) <= COVERED
     closer = partial(find_layout, luma, opacity, network, FINE_PIXELS)
-    return Area(luma, layout, combed, opacity, closer if luma.size > 2 * PIXELS else None)
+    is_large = luma.size > 2 * PIXELS
+    return Area(luma, None if whole else layout, combed, opacity, closer if is_large else None)

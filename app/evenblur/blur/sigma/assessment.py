@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
+import cv2
 import numpy as np
 
 from evenblur.arrays import Array, Floats
@@ -12,6 +13,7 @@ from evenblur.blur.area import Area
 from evenblur.blur.scaling import viewing_scale
 from evenblur.blur.sigma.estimate import ONE_FIELD_SIGMA, SigmaEstimate
 from evenblur.blur.sigma.overview import overview_of
+from evenblur.blur.sigma.tiles import MIN_SIDE
 from evenblur.defaults import FIELD_DIAGONAL, Fault
 
 # From batches of an `Overview` and of `tile_facts` to five answers:
@@ -44,6 +46,11 @@ class Assessment:
     part_blurs: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     part_weights: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     summary: Array | None = None  # the overview network's description, to which a taste is fitted
+
+
+def is_too_small(area: Area) -> bool:
+    shown = 1 - cv2.mean(area.layout.hidden)[0] / 255 if area.layout else 1
+    return min(area.luma[area.window].shape) < MIN_SIDE or shown * area.luma.size < MIN_SIDE**2
 
 
 def field_scale(area: Area) -> float:

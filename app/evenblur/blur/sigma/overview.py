@@ -23,6 +23,7 @@ DETAIL_CHANNELS = OCTAVES * DIRECTIONS + 2
 LEAST_ENERGY = 0.1  # squared grey levels
 LEVELS_PER_LOG = 18  # of a byte, for each factor of e in energy
 FACTS = 8
+MOST_ASPECT = 2.5
 LARGEST_REDUCTION = 5  # a larger one is stated as this, since training has none
 ECHO_SIDE, ECHO_REACH = 192, 28  # pixels at twice the `SIDE`
 
@@ -38,7 +39,14 @@ class Overview(NamedTuple):
 
 def overview_of(area: Area) -> Overview:
     part = area.luma[area.window]
-    large = resize(part, (2 * SIDE, 2 * SIDE))
+    # In one step, a strip's long side would be sampled too sparsely, and look sharper than it is.
+    is_strip = max(part.shape) > MOST_ASPECT * min(part.shape)
+    shrunk = (
+        cv2.resize(part, np.minimum(part.shape[::-1], 2 * SIDE), interpolation=cv2.INTER_AREA)
+        if is_strip
+        else part
+    )
+    large = resize(shrunk, (2 * SIDE, 2 * SIDE))
     small, shown = resize(large, (SIDE, SIDE)), _shown(area)
     mean, deviation = (value.item() for value in cv2.meanStdDev(small, mask=shown))
     if shown is not None:

@@ -27,7 +27,7 @@ MIN_GROUPS = 2  # of each label, so that each fold can be fitted
 
 @dataclass(frozen=True)
 class AssessedLabels:
-    """Each array has an entry for each picture that holds evidence."""
+    """Each array has an entry for each picture that blur decides: one with evidence and no fault."""
 
     found: Sequence[Assessment]
     retake: Flags
@@ -63,7 +63,7 @@ def assess_labels(
     pictures: Sequence[Picture], model: SigmaModel, find_area: AreaFinder
 ) -> AssessedLabels:
     read = list(each_picture(pictures, lambda _, frame: model.assess(find_area(frame)), "Scoring"))
-    known = [(picture, found) for picture, found in read if found.blur is not None]
+    known = [(picture, found) for picture, found in read if found.blur and not found.fault]
     return AssessedLabels(
         [found for _, found in known],
         np.array([picture.label == RETAKE for picture, _ in known], bool),

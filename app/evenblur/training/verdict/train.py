@@ -17,6 +17,7 @@ from evenblur.training.verdict.labels import AssessedLabels, assess_labels, find
 from evenblur.training.verdict.threshold import Errors
 
 MIN_PICTURES = 10
+MOSTLY_SCOPES = 0.85  # of the pictures, for a taste to leave photos as they are
 # How far a unit of the summary may move the log-odds, against `BLUR_FREEDOM` for a unit of log
 # blur. Validation picks one; at 0 the labels only move the line between keep and retake.
 FREEDOMS = (0, 0.5, 1.5, 4)
@@ -32,16 +33,13 @@ def train_verdict(labels: Path, library: Library) -> Draft:
     if len(labelled.found) < MIN_PICTURES:
         raise DataSetError(f"Label at least {MIN_PICTURES} pictures; 40 or more work better.")
     taste, refused = fit_taste(labelled)
-    spoiled = np.array([bool(each.fault) for each in labelled.found])
     blurry = {"before": labelled.blurs > defaults.MAX_BLUR, "after": refused}
     return Draft(
         recipe=base.recipe.model_copy(update={"taste": taste}),
         feature_version=SigmaModel.FEATURE_VERSION,
         images=len(labelled.found),
         weights=library.weights("sigma", defaults.SIGMA_MODEL),
-        evaluation={
-            when: vars(Errors.of(blurry[when] | spoiled, labelled.retake)) for when in blurry
-        },
+        evaluation={when: vars(Errors.of(blurry[when], labelled.retake)) for when in blurry},
     )
 
 
@@ -54,7 +52,9 @@ def fit_taste(labelled: AssessedLabels) -> tuple[Taste, Flags]:
     freedom = min(
         FREEDOMS, key=lambda each: log_loss(retake, validated[each], sample_weight=balance)
     )
-    return _fit(excess, summaries, retake, freedom)[0], validated[freedom] > 0.5
+    taste, _ = _fit(excess, summaries, retake, freedom)
+    scopes_only = np.mean([each.scope for each in labelled.found]) > MOSTLY_SCOPES
+    return taste.model_copy(update={"scopes_only": bool(scopes_only)}), validated[freedom] > 0.5
 
 
 def _cross_validate(
@@ -65,7 +65,7 @@ def _cross_validate(
     for rest, held in labelled.folds():
         if 0 < labelled.retake[rest].mean() < 1:
             taste, slope = _fit(excess[rest], summaries[rest], labelled.retake[rest], freedom)
-            odds[held] = slope * (excess[held] + taste.offset + summaries[held] @ taste.weights)
+            odds[held] = slope * (excess[held] + taste.shift(summaries[held]))
     return (1 + np.tanh(odds / 2)) / 2
 
 
@@ -79,4 +79,6 @@ def _fit(excess: Array, summaries: Array, retake: Flags, freedom: float) -> tupl
     slope = max(found, LEAST_SLOPE)
     weights = gain * fitted.coef_[0, 1:] / slope
     offset = (fitted.intercept_[0] + (found - slope) * excess.mean()) / slope - centre @ weights
-    return Taste(offset=offset, weights=weights.tolist()), slope
+    shifts = offset + summaries @ weights
+    bounds = {"least": shifts.min(), "most": shifts.max()}
+    return Taste(offset=offset, weights=weights.tolist(), scopes_only=False, **bounds), slope
