@@ -77,7 +77,7 @@ def test_a_border_neither_changes_nor_bleeds(library):
 @pytest.mark.parametrize("size", [(512, 512), (720, 576), (1920, 1080)])
 def test_a_short_label_is_left_alone(library, size):
     ink = cv2.putText(np.zeros(size[::-1], np.uint8), "ID 7", (150, 140), 0, 0.6, 255, 2)
-    luma = np.maximum(cv2.resize(np.tile(tissue(), (2, 2)), size), ink)
+    luma = np.maximum(cv2.resize(tissue(), size, interpolation=cv2.INTER_CUBIC), ink)
     result = equalize(Frame(luma), library, named("strong"))
     assert result.status == "equalized"
     assert (result.frame.pixels == luma)[ink > 0].all()

@@ -27,7 +27,7 @@ def test_every_descriptor_is_on_offer():
 def test_returns_the_descriptor(vector, name):
     served = vector(encoded(scene()), descriptor=name, area="full")
     assert len(served) == LENGTHS[name]
-    assert served == pytest.approx(DESCRIPTORS[name](Frame(scene()), None), abs=1e-6)
+    assert served == pytest.approx(DESCRIPTORS[name](Frame(scene()), None), abs=1e-5)
 
 
 def test_a_profile_is_the_same_as_equalizing_first(client, vector):

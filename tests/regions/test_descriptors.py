@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evenblur.regions import network
+from evenblur.blur.curvature import curvature_energy
 from evenblur.regions.descriptors import describe, frequencies
 from evenblur.regions.descriptors.moments import central_moments
 from evenblur.regions.descriptors.runs import run_statistics
@@ -112,7 +112,7 @@ def test_context_weighs_neighbours_by_their_border():
 def test_the_detail_that_the_network_sees_matches_the_plain_version():
     luma = pictures.grey(pictures.scene(42, 62))
     energy = np.empty((4, 4, 5), np.float32)
-    network._curvature_energy(luma, energy)
+    curvature_energy(luma, energy)
     for found, step in zip(energy, [(0, 1), (1, 0), (1, 1), (1, -1)], strict=True):
         before, after = (np.roll(luma, sign * np.array(step), (0, 1)) for sign in (1, -1))
         bend = (before.astype(float) + after - 2.0 * luma)[1:-1, 1:-1]

@@ -56,6 +56,18 @@ class SigmaModel(Model):
         self._overview = OnnxModel(weights[OVERVIEW]) if manifest.feature_version > 2 else None
 
     def assess(self, area: Area) -> Assessment:
+        found = self._assess(area)
+        if (
+            found.blur is None
+            and area.opacity is None
+            and area.layout
+            and not area.layout.is_framed
+        ):
+            # With nothing else to see, what was taken for a panel or a border is the subject.
+            return self._assess(Area(area.luma, combed=area.combed))
+        return found
+
+    def _assess(self, area: Area) -> Assessment:
         if is_too_small(area):
             return Assessment()
         if self._overview is None:

@@ -61,7 +61,8 @@ class Area:
         shape = grid_shape(self.luma.shape, self.cell)
         if self.layout is None:
             return np.full(shape, 255, np.uint8)
-        clean = cv2.inRange(cv2.max(self.layout.hidden, self.layout.unreadable), 0, COVERED)
+        clean = cv2.inRange(self.layout.hidden, 0, COVERED // 4)
+        clean &= cv2.inRange(self.layout.unreadable, 0, COVERED)
         steps = self.cell * np.divide(clean.shape, self.luma.shape)
         clean = cv2.erode(clean, np.ones([2 * math.ceil(step / 2) + 1 for step in steps], np.uint8))
         for axis, step in enumerate(steps):
@@ -102,15 +103,12 @@ class Area:
             return self.field
         return self.field & self._clear_of(self.layout.unreadable)
 
-    def field_without_small_text(self) -> Bytes:
-        """`field`, less letters that are lost on the small copy. This takes a second look."""
-        text = self.look_closer().text if self.look_closer else None
-        if text is None or text.max() <= COVERED:
-            return self.field
-        # Beside a letter that was found, a fainter sign of another is believed too.
-        words = cv2.dilate(cv2.inRange(text, COVERED, 255), np.ones((7, 21), np.uint8))
-        letters = cv2.dilate(words & cv2.inRange(text, COVERED // 5, 255), None)
-        return self.field & self._clear_of(letters)
+    def blurrable(self) -> Bytes:
+        """What may be blurred: `field` less a margin, and letters that only a second look finds."""
+        field = self.field if self.opacity is not None else cv2.erode(self.field, FRINGE)
+        if self.look_closer is None or not (letters := self.look_closer().letters).any():
+            return field
+        return field & self._clear_of(cv2.dilate(letters, None))
 
     def with_luma(self, luma: Bytes) -> "Area":
         """The same area over other pixels, such as a blurred copy."""

@@ -17,11 +17,13 @@ PIXELS = 320 * 208  # of the small copy
 FINE_PIXELS = 7 * PIXELS  # of the copy on which small text is sought
 STRIDE = 32  # pixels of a copy to one of the network's coarsest cells
 MIN_SIDE = 110  # pixels; a smaller picture is a patch, which has no border or text
+MIN_FRAMED_SPAN = 0.75  # of the picture's width or height
 MIN_FIELD_SHARE = 0.01  # of the picture
 OPAQUE = 128  # the least opacity that counts as picture
 COVERED = 80  # of 255; a pixel with more of anything excluded is excluded
 MIN_SPAN = 0.1  # of the fullest row or column, for another to belong to the field's box
 
+WORD = np.ones((7, 21), np.uint8)  # the pixels around a letter where its neighbours stand
 _ROOTS = np.rint(np.sqrt(255 * np.arange(256))).astype(np.uint8)
 _LOGARITHMS = np.rint(255 / 8 * np.log2(1 + np.arange(256))).astype(np.uint8)
 
@@ -36,9 +38,15 @@ class Layout:
     dark: Bytes
 
     @lazy
+    def letters(self) -> Bytes:
+        """`text`, where beside a letter that was found, a fainter sign of another counts too."""
+        words = cv2.dilate(cv2.inRange(self.text, COVERED, 255), WORD)
+        return words & cv2.inRange(self.text, COVERED // 5, 255)
+
+    @lazy
     def hidden(self) -> Bytes:
         """What is not in the field of view."""
-        return cv2.max(self.outside, self.text)
+        return cv2.max(self.outside, self.letters // 2)
 
     @lazy
     def unreadable(self) -> Bytes:
@@ -55,6 +63,13 @@ class Layout:
             spans.append((kept[0] / len(counts), (kept[-1] + 1) / len(counts)))
         (left, right), (top, bottom) = spans
         return left, top, right, bottom
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether a border holds the corners, around a field that nearly spans the picture."""
+        left, top, right, bottom = self.box
+        corners = self.outside[[0, -1]][:, [0, -1]] > COVERED
+        return corners.sum() >= 2 and max(right - left, bottom - top) >= MIN_FRAMED_SPAN
 
 
 def small_copy(luma: Bytes, pixels: int = PIXELS) -> Bytes:

@@ -50,7 +50,7 @@ def equalize_frame(
         return unchanged("unreachable")
     if target.is_met(before):
         return unchanged("already-blurrier")
-    blurred = area.field_without_small_text()
+    blurred = area.blurrable()
     field = None if cv2.countNonZero(blurred) == blurred.size else blurred
     smooth = smoother(_without_comb(frame.pixels, field) if area.combed else frame.pixels, field)
 

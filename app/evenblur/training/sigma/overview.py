@@ -26,6 +26,10 @@ DROPOUT = 0.2  # of the encoder's channels
 WIDTH, SUMMARY = 64, 128  # channels of the map's features, and values that describe a picture
 LEAST_DEVIATION = 16  # grey levels; a fainter picture's contrast is not raised in full
 GRADER_SHARE, MOST_CORRECTION = 0.5, 0.35  # its say in log `blur`, and the most that it may add
+SOFT_GROUND_SIGMA = 3  # pixels
+# Most pictures are evenly blurred, which would teach the map to say nothing. So a picture whose
+# log σ departs by this much in places is shown more often.
+CLEAR_DEPARTURE, UNEVEN_REPEATS = 0.5, 2
 MOST_BLUR = 8  # against the field; beyond it, little is left to tell how much there is
 LEAST_BLUR = 0.3  # against the field; the overview is too small to show less
 FACT_MEANS = (110, 35, 0, 0, 0.06, -0.06, 2, 2)
@@ -77,9 +81,9 @@ class Judge(nn.Module):
         )
         self.answer = nn.Linear(SUMMARY, 5 + len(FAULTS))
         self.weigh = nn.Sequential(nn.Linear(SUMMARY + 5, 48), nn.ReLU(), nn.Linear(48, 1))
-        self.into_map = nn.Linear(SUMMARY, 32)
-        self.narrow = convolution(2 * WIDTH, 32, linear=True)
-        self.map = nn.Sequential(nn.ReLU(), convolution(32, 32, 3), nn.Conv2d(32, 2, 1))
+        self.into_map = nn.Linear(SUMMARY, WIDTH)
+        self.narrow = convolution(2 * WIDTH, WIDTH, linear=True)
+        self.map = nn.Sequential(nn.ReLU(), convolution(WIDTH, 32, 3), nn.Conv2d(32, 2, 1))
 
     def forward(
         self, middle: Tensor, coarse: Tensor, detail: Tensor, facts: Tensor, tiles: Tensor
@@ -139,8 +143,11 @@ def train_overview(
     describer.encoder.load_pretrained()
     *described, heard = _describe(describer, tile_weights, examples)
 
+    is_uneven = [(abs(_columns(each)[-1][0]) > CLEAR_DEPARTURE).mean() > 0.1 for each in examples]
+    pool = np.repeat(np.arange(len(examples)), np.where(is_uneven, UNEVEN_REPEATS, 1))
+
     def draw(chance: Chance) -> Batch:
-        chosen = chance.integers(len(examples), size=BATCH)
+        chosen = chance.choice(pool, BATCH)
         rows = (_columns(examples[index]) for index in chosen)
         detail, facts, *targets = map(stacked, zip(*rows, strict=True))
         planes = *(part[chosen].float() for part in described), detail
@@ -188,7 +195,11 @@ def _describe(
 def _columns(example: OverviewExample) -> tuple[np.ndarray, ...]:
     tiles, (_, detail, facts) = example.of_tiles, example.overview
     blur = np.array([tiles.log_sigma + math.log(example.scale), tiles.doubt], np.float32)
-    return detail, facts, blur, example.kinds, example.faults, example.maps
+    maps = example.maps.copy()
+    if example.kinds[0] == 0 and tiles.log_sigma < 0:
+        # What a sharp photo's map of focus leaves out is its real soft background.
+        maps[0, np.isnan(maps[0]) & (maps[1] > 0.5)] = math.log(SOFT_GROUND_SIGMA) - tiles.log_sigma
+    return detail, facts, blur, example.kinds, example.faults, maps
 
 
 def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
@@ -208,7 +219,10 @@ def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
     line = math.log(MAX_BLUR)
     retake = ((truth - line) * 2 * STEEPNESS / (1 + 8 * (doubt - 0.2).relu())).sigmoid()
     departures, evidence = true_maps.unbind(1)
-    departure_error = (maps[:, 0] - departures.nan_to_num()).abs()
+    departure_error = (maps[:, 0] - departures.nan_to_num().clamp(-2, 2.2)).abs()
+    counted = (
+        departures.isfinite() * (evidence + 0.1) * (1 + 1.5 * (departures.abs() > CLEAR_DEPARTURE))
+    )
     return {
         "blur": 3 * known_mean(miss(log_blur, floored), known * (1 - 0.5 * is_photo)),
         "retake": cross_entropy(
@@ -217,7 +231,7 @@ def _loss(answers: Outputs, targets: Sequence[Tensor]) -> dict[str, Tensor]:
         "sigma": 2 * known_mean(miss(log_sigma, truth), known),
         "kinds": 1.5 * cross_entropy(kinds, true_kinds),
         "faults": nn.functional.cross_entropy(faults, true_faults),
-        "map": 2 * known_mean(departure_error, departures.isfinite() * (evidence + 0.1)),
+        "map": 4 * known_mean(departure_error, counted),
         "evidence": cross_entropy(maps[:, 1], evidence) / 2,
     }
 
