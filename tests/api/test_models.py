@@ -17,8 +17,8 @@ def test_every_shipped_model_states_its_origin(client):
 
 
 def test_one_model_by_name_and_version(client):
-    assert client.get("/v1/models/mask/default?version=1").json()["versions"] == [1]
-    assert_problem(client.get("/v1/models/mask/default?version=2"), 404, "unknown-model")
+    assert client.get("/v1/models/mask/default?version=1").json()["versions"] == [1, 2]
+    assert_problem(client.get("/v1/models/mask/default?version=3"), 404, "unknown-model")
     assert_problem(client.get("/v1/models/mask/other"), 404, "unknown-model", "pyramid")
 
 

@@ -65,7 +65,7 @@ def test_calibrate_stores_a_profile_that_pins_its_sigma_model(cli, ladder, model
     cli("calibrate", ladder, "--name", "mine", "--measure", "sigma", "--threshold", 3)
     stored = Library(models_dir).profile("mine")
     recipe = stored.recipe
-    assert (recipe.threshold, recipe.method, recipe.sigma_version) == (3, "exact", 1)
+    assert (recipe.threshold, recipe.method, recipe.sigma_version) == (3, "exact", 2)
     assert stored.manifest.evaluation["statuses"] == {"equalized": 10}
 
 

@@ -27,7 +27,7 @@ MIN_GROUPS = 2  # of each label, so that each fold can be fitted
 
 @dataclass(frozen=True)
 class AssessedLabels:
-    """Each array has an entry for each picture that blur decides: one with evidence and no fault."""
+    """The pictures that blur decides: those with evidence and no fault."""
 
     found: Sequence[Assessment]
     retake: Flags
