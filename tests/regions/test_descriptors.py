@@ -115,5 +115,7 @@ def test_the_detail_that_the_network_sees_matches_the_plain_version():
     curvature_energy(luma, energy)
     for found, step in zip(energy, [(0, 1), (1, 0), (1, 1), (1, -1)], strict=True):
         before, after = (np.roll(luma, sign * np.array(step), (0, 1)) for sign in (1, -1))
-        bend = (before.astype(float) + after - 2.0 * luma)[1:-1, 1:-1]
-        np.testing.assert_allclose(found, (bend**2).reshape(4, 10, 5, 12).mean((1, 3)), rtol=1e-5)
+        curvature = (before.astype(float) + after - 2.0 * luma)[1:-1, 1:-1]
+        np.testing.assert_allclose(
+            found, (curvature**2).reshape(4, 10, 5, 12).mean((1, 3)), rtol=1e-5
+        )

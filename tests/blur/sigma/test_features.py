@@ -26,16 +26,16 @@ def plain_features(moments, shares):
         ]
         energies.append(energy)
         directions.append(direction)
-    twist, grain, edge_bend, edge_ripple, edge_peak, skew, samples = moments[15:]
-    bend, edges = energies[1], moments[4] + FLOOR**2
+    twist, grain, edge_curvature, edge_third, edge_peak, skew, samples = moments[15:]
+    curvature, edges = energies[1], moments[4] + FLOOR**2
     features += [
-        np.log((twist + FLOOR) / bend),
-        np.log((grain + FLOOR) / bend),
+        np.log((twist + FLOOR) / curvature),
+        np.log((grain + FLOOR) / curvature),
         np.log(samples + 1),
         directions[1].real,
-        np.arcsinh(skew / bend**1.5),
-        np.log((edge_bend + FLOOR**2) / edges),
-        np.log((edge_ripple + FLOOR**2) / edges),
+        np.arcsinh(skew / curvature**1.5),
+        np.log((edge_curvature + FLOOR**2) / edges),
+        np.log((edge_third + FLOOR**2) / edges),
         np.arcsinh(10 * edge_peak / edges),
     ]
     return np.stack(features, axis=2).reshape(len(shares), -1)

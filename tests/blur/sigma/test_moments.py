@@ -22,12 +22,12 @@ def plain_moments(plane, stride):
     dxx, dyy = filtered(plane, ONE, CURVE), filtered(plane, CURVE, ONE)
     dxy, grain = filtered(plane, SLOPE, SLOPE) / 4, filtered(plane, CURVE, CURVE)
     rx, ry = filtered(dxx + dyy, ONE, SLOPE), filtered(dxx + dyy, SLOPE, ONE)
-    slope, bend, ripple = dx**2 + dy**2, dxx**2 + dyy**2 + 2 * dxy**2, rx**2 + ry**2
+    slope, curvature, third = dx**2 + dy**2, dxx**2 + dyy**2 + 2 * dxy**2, rx**2 + ry**2
     values = np.array([
         dx**2, dy**2, dx * dy, slope**0.5, slope**2,
-        dxx**2 + dxy**2, dyy**2 + dxy**2, dxy * (dxx + dyy), bend**0.5, bend**2,
-        rx**2, ry**2, rx * ry, ripple**0.5, ripple**2,
-        dxy**2, grain**2, slope * bend, slope * ripple,
+        dxx**2 + dxy**2, dyy**2 + dxy**2, dxy * (dxx + dyy), curvature**0.5, curvature**2,
+        rx**2, ry**2, rx * ry, third**0.5, third**2,
+        dxy**2, grain**2, slope * curvature, slope * third,
         -slope * (dx * rx + dy * ry), (dxx + dyy) ** 3,
     ])[:, 2::stride]  # fmt: skip
     valid = np.isfinite(values).all(axis=0)

@@ -23,7 +23,7 @@ Match = dict[str, Any]
 Span = tuple[date | None, date | None]
 
 
-class Study(NamedTuple):
+class StudyKeys(NamedTuple):
     day: date | None
     patient_id: str
 
@@ -111,7 +111,7 @@ class StudySearch:
     def _misses_undated(self) -> bool:
         return not self._undated <= self._shown_by_date
 
-    def _look(self, span: Span, **query: str) -> tuple[dict[str, Study], bool]:
+    def _look(self, span: Span, **query: str) -> tuple[dict[str, StudyKeys], bool]:
         """The studies that one search shows, and whether it is full."""
         if span != (None, None):
             query["StudyDate"] = "-".join(f"{day:%Y%m%d}" if day else "" for day in span)
@@ -123,7 +123,7 @@ class StudySearch:
             ):
                 uid, size = value(match, STUDY_UID), value(match, STUDY_INSTANCES)
                 self.sizes[uid] = None if size is None else int(size)
-                found[uid] = Study(_day(match), str(value(match, PATIENT_ID) or ""))
+                found[uid] = StudyKeys(_day(match), str(value(match, PATIENT_ID) or ""))
                 if not found[uid].day:
                     self._undated.add(uid)
                 count += 1
@@ -133,7 +133,7 @@ class StudySearch:
         self._longest = max(self._longest, count)
         return found, count == self._longest and len(found) > 1
 
-    def _split_by_date(self, span: Span, found: dict[str, Study]) -> Iterator[Span]:
+    def _split_by_date(self, span: Span, found: dict[str, StudyKeys]) -> Iterator[Span]:
         """Search ever shorter spans, and give those that are full and can't be split."""
         first, last = span
         days = [day for day, _ in found.values() if day and (first or day) <= day <= (last or day)]

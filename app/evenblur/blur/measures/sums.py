@@ -48,15 +48,15 @@ def add_up(plane: Plane) -> Sums:
         has_below = row + 1 < plane.height
         for start in range(0, plane.width, SPAN):
             pixels = spread(0)
-            steps_across = kept_across = squares_across = bends = dot(pixels, pixels)
-            steps_down = kept_down = squares_down = squared_bends = bends
+            steps_across = kept_across = squares_across = laplacians = dot(pixels, pixels)
+            steps_down = kept_down = squares_down = squared_laplacians = laplacians
             for column in range(start, min(start + SPAN, plane.width), LANES):
                 counts = load(inside, column)
                 centre = load(here, column + 1)
                 across = load(here, column + 2) - centre
                 down = load(below, column + 1) - centre
                 behind = load(here, column) + load(above, column + 1) - centre * 2
-                bend = (across + down + behind) & counts
+                laplacian = (across + down + behind) & counts
                 across &= counts & load(inside, column + 1)
                 down &= counts
                 soft_across = _soft_step_across(above, here, below, column)
@@ -68,10 +68,10 @@ def add_up(plane: Plane) -> Sums:
                 steps_down -= dot(abs(down), counts)
                 kept_across -= dot(min(abs(across) * 9, soft_across), counts)
                 kept_down -= dot(min(abs(down) * 9, soft_down), counts)
-                bends -= dot(bend, counts)
+                laplacians -= dot(laplacian, counts)
                 squares_across += dot(across, across)
                 squares_down += dot(down, down)
-                squared_bends += dot(bend, bend)
+                squared_laplacians += dot(laplacian, laplacian)
             sums = Sums(
                 sums.pixels + total(pixels),
                 sums.steps_across + total(steps_across),
@@ -80,7 +80,7 @@ def add_up(plane: Plane) -> Sums:
                 sums.steps_down + total(steps_down) * has_below,
                 sums.kept_down + total(kept_down) * has_below,
                 sums.squares_down + total(squares_down) * has_below,
-                sums.laplacian + total(bends),
-                sums.squared_laplacian + total(squared_bends),
+                sums.laplacian + total(laplacians),
+                sums.squared_laplacian + total(squared_laplacians),
             )
     return sums

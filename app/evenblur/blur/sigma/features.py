@@ -6,7 +6,7 @@ import numpy as np
 
 from evenblur.arrays import Floats, Labels
 from evenblur.blur.sigma import moments as index
-from evenblur.blur.sigma.moments import LEVELS, bends, tile_moments
+from evenblur.blur.sigma.moments import LEVELS, curvatures, tile_moments
 from evenblur.blur.sigma.tiles import TILE, View, place_tiles
 from evenblur.kernel import brief_kernel
 
@@ -23,7 +23,7 @@ class Tiles:
     shares: Floats  # how much of each tile is clean
     features: Floats
     crispness: Floats  # high where a tile holds anything both fine and strong
-    detail: float  # the most bend in any tile at a quarter of the size, in squared grey levels
+    detail: float  # the most curvature of a tile at a quarter of the size, in squared grey levels
 
 
 def describe(view: View) -> Tiles:
@@ -34,8 +34,8 @@ def describe(view: View) -> Tiles:
     moments, shares = moments[kept], shares[kept]
     features = np.empty((len(shares), LEVELS * PER_LEVEL), np.float32)
     _features(moments, shares, features)
-    crispness = moments[:, 0, index.RIPPLE + index.FOURTH]
-    detail = float(bends(moments[:, 2]).max(initial=0))
+    crispness = moments[:, 0, index.THIRD + index.FOURTH]
+    detail = float(curvatures(moments[:, 2]).max(initial=0))
     return Tiles(corners[kept], shares, features, crispness, detail)
 
 
@@ -43,7 +43,7 @@ def describe(view: View) -> Tiles:
 def _features(moments: Floats, shares: Floats, features: Floats) -> None:
     for level in range(LEVELS):
         column = level * PER_LEVEL
-        for gradient in (index.SLOPE, index.BEND, index.RIPPLE):
+        for gradient in (index.SLOPE, index.CURVATURE, index.THIRD):
             _describe_gradient(moments[:, level, gradient:], shares, features[:, column:])
             column += PER_GRADIENT
         for tile in range(len(shares)):
@@ -71,14 +71,15 @@ def _describe_gradient(moments: Floats, shares: Floats, features: Floats) -> Non
 
 @brief_kernel
 def _describe_shapes(means: Floats, row: Floats) -> None:
-    bend, edges = _energy(means[index.BEND :]), means[index.SLOPE + index.FOURTH] + FLOOR**2
-    row[0] = _log((means[index.TWIST] + FLOOR) / bend)
-    row[1] = _log((means[index.GRAIN] + FLOOR) / bend)
+    curvature = _energy(means[index.CURVATURE :])
+    edges = means[index.SLOPE + index.FOURTH] + FLOOR**2
+    row[0] = _log((means[index.TWIST] + FLOOR) / curvature)
+    row[1] = _log((means[index.GRAIN] + FLOOR) / curvature)
     row[2] = _log(means[index.SAMPLES] + 1)
-    row[3] = _direction(means[index.BEND :]).real
-    row[4] = _squash(means[index.SKEW] / (bend * np.sqrt(bend)))
-    row[5] = _log((means[index.EDGE_BEND] + FLOOR**2) / edges)
-    row[6] = _log((means[index.EDGE_RIPPLE] + FLOOR**2) / edges)
+    row[3] = _direction(means[index.CURVATURE :]).real
+    row[4] = _squash(means[index.SKEW] / (curvature * np.sqrt(curvature)))
+    row[5] = _log((means[index.EDGE_CURVATURE] + FLOOR**2) / edges)
+    row[6] = _log((means[index.EDGE_THIRD] + FLOOR**2) / edges)
     row[7] = _squash(10 * means[index.EDGE_PEAK] / edges)
 
 

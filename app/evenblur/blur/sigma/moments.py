@@ -14,14 +14,15 @@ LEVELS = 4
 FIRST_STRIDE = 3  # rows; the first level has samples to spare
 MIN_SAMPLES = 4  # a level with fewer repeats the one before
 
-# What is averaged. First come the gradients of: the picture (slope), its gradient (bend), and its
-# Laplacian (ripple). Each has a tensor, a magnitude and a fourth power, as in `BEND + FOURTH`.
-SLOPE, BEND, RIPPLE = 0, 5, 10
+# What is averaged. First come the gradients of the picture (the slope), of its gradient (the
+# curvature) and of its Laplacian (the third derivative). Each has a tensor, a magnitude and a
+# fourth power, as in `CURVATURE + FOURTH`.
+SLOPE, CURVATURE, THIRD = 0, 5, 10
 XX, YY, XY, MAGNITUDE, FOURTH = range(5)
 TWIST, GRAIN = 15, 16  # the squares of ∂xy and ∂xxyy
 # Weighted by the squared slope, these tell the profile of edges, which noise hardly changes:
-EDGE_BEND, EDGE_RIPPLE = 17, 18  # their squares
-EDGE_PEAK = 19  # ripple against the slope; 1 / σ² at the middle of a step
+EDGE_CURVATURE, EDGE_THIRD = 17, 18  # their squares
+EDGE_PEAK = 19  # the third derivative against the slope; 1 / σ² at the middle of a step
 SKEW = 20  # the Laplacian cubed: bright specks and dark lines differ in sign
 SAMPLES = 21  # a count, not a mean
 MOMENTS = 22
@@ -38,9 +39,9 @@ def tile_moments(view: View, corners: Labels) -> Floats:
     return moments
 
 
-def bends(moments: Floats) -> Floats:
-    """The mean squared bend of each tile and level, in squared grey levels."""
-    return moments[..., BEND + XX] + moments[..., BEND + YY]
+def curvatures(moments: Floats) -> Floats:
+    """The mean squared curvature of each tile and level, in squared grey levels."""
+    return moments[..., CURVATURE + XX] + moments[..., CURVATURE + YY]
 
 
 @kernel
@@ -53,8 +54,8 @@ def _tile_moments(luma: Bytes, clean: Bytes, cell: int, corners: Labels, moments
         for level in range(LEVELS):
             means = moments[tile, level]
             length, samples = _differentiate(plane[: rows * width], width, derivatives)
-            _add_slopes_and_ripples(derivatives, length, means)
-            _add_bends(derivatives, length, means)
+            _add_odd_derivatives(derivatives, length, means)
+            _add_even_derivatives(derivatives, length, means)
             for index in range(SAMPLES):
                 if level and samples < MIN_SAMPLES:
                     means[index] = moments[tile, level - 1, index]
@@ -144,45 +145,46 @@ def _differentiate(plane: Floats, width: int, found: Floats) -> tuple[int, int]:
 
 # The sums take two loops, because all of them at once would not fit the registers.
 @kernel
-def _add_slopes_and_ripples(found: Floats, length: int, sums: Floats) -> None:
-    slope_xx = slope_yy = slope_xy = ripple_xx = ripple_yy = ripple_xy = np.float32(0)
-    slope_4 = ripple_1 = ripple_4 = edge_ripple = edge_peak = np.float32(0)
+def _add_odd_derivatives(found: Floats, length: int, sums: Floats) -> None:
+    slope_xx = slope_yy = slope_xy = third_xx = third_yy = third_xy = np.float32(0)
+    slope_4 = third_1 = third_4 = edge_third = edge_peak = np.float32(0)
     for at in range(length):
         dx, dy, rx, ry = found[DX + at], found[DY + at], found[RX + at], found[RY + at]
-        slope, ripple = dx * dx + dy * dy, rx * rx + ry * ry
+        slope, third = dx * dx + dy * dy, rx * rx + ry * ry
         slope_xx, slope_yy, slope_xy = slope_xx + dx * dx, slope_yy + dy * dy, slope_xy + dx * dy
-        ripple_xx, ripple_yy = ripple_xx + rx * rx, ripple_yy + ry * ry
-        ripple_xy += rx * ry
-        ripple_1, ripple_4 = ripple_1 + np.sqrt(ripple), ripple_4 + ripple * ripple
+        third_xx, third_yy = third_xx + rx * rx, third_yy + ry * ry
+        third_xy += rx * ry
+        third_1, third_4 = third_1 + np.sqrt(third), third_4 + third * third
         slope_4 += slope * slope
-        edge_ripple += slope * ripple
+        edge_third += slope * third
         edge_peak -= slope * (dx * rx + dy * ry)
     sums[SLOPE + XX], sums[SLOPE + YY], sums[SLOPE + XY] = slope_xx, slope_yy, slope_xy
-    sums[RIPPLE + XX], sums[RIPPLE + YY], sums[RIPPLE + XY] = ripple_xx, ripple_yy, ripple_xy
-    sums[RIPPLE + MAGNITUDE], sums[RIPPLE + FOURTH], sums[SLOPE + FOURTH] = (
-        ripple_1,
-        ripple_4,
-        slope_4,
-    )
-    sums[EDGE_RIPPLE], sums[EDGE_PEAK] = edge_ripple, edge_peak
+    sums[THIRD + XX], sums[THIRD + YY], sums[THIRD + XY] = third_xx, third_yy, third_xy
+    sums[THIRD + MAGNITUDE], sums[THIRD + FOURTH] = third_1, third_4
+    sums[SLOPE + FOURTH] = slope_4
+    sums[EDGE_THIRD], sums[EDGE_PEAK] = edge_third, edge_peak
 
 
 @kernel
-def _add_bends(found: Floats, length: int, sums: Floats) -> None:
-    bend_xx = bend_yy = bend_xy = bend_1 = bend_4 = np.float32(0)
-    twist = grain = slope_1 = edge_bend = skew = np.float32(0)
+def _add_even_derivatives(found: Floats, length: int, sums: Floats) -> None:
+    curvature_xx = curvature_yy = curvature_xy = curvature_1 = curvature_4 = np.float32(0)
+    twist = grain = slope_1 = edge_curvature = skew = np.float32(0)
     for at in range(length):
         dx, dy, dxxyy = found[DX + at], found[DY + at], found[DXXYY + at]
         dxx, dyy, dxy = found[DXX + at], found[DYY + at], found[DXY + at]
         slope, laplacian = dx * dx + dy * dy, dxx + dyy
-        bend = dxx * dxx + dyy * dyy + np.float32(2) * dxy * dxy
-        bend_xx, bend_yy = bend_xx + dxx * dxx, bend_yy + dyy * dyy
-        bend_xy += dxy * laplacian
-        bend_1, bend_4 = bend_1 + np.sqrt(bend), bend_4 + bend * bend
+        curvature = dxx * dxx + dyy * dyy + np.float32(2) * dxy * dxy
+        curvature_xx, curvature_yy = curvature_xx + dxx * dxx, curvature_yy + dyy * dyy
+        curvature_xy += dxy * laplacian
+        curvature_1, curvature_4 = (
+            curvature_1 + np.sqrt(curvature),
+            curvature_4 + curvature * curvature,
+        )
         twist, grain = twist + dxy * dxy, grain + dxxyy * dxxyy
         slope_1 += np.sqrt(slope)
-        edge_bend += slope * bend
+        edge_curvature += slope * curvature
         skew += laplacian * laplacian * laplacian
-    sums[BEND + XX], sums[BEND + YY], sums[BEND + XY] = bend_xx + twist, bend_yy + twist, bend_xy
-    sums[BEND + MAGNITUDE], sums[BEND + FOURTH], sums[SLOPE + MAGNITUDE] = bend_1, bend_4, slope_1
-    sums[TWIST], sums[GRAIN], sums[EDGE_BEND], sums[SKEW] = twist, grain, edge_bend, skew
+    sums[CURVATURE + XX], sums[CURVATURE + YY] = curvature_xx + twist, curvature_yy + twist
+    sums[CURVATURE + XY], sums[SLOPE + MAGNITUDE] = curvature_xy, slope_1
+    sums[CURVATURE + MAGNITUDE], sums[CURVATURE + FOURTH] = curvature_1, curvature_4
+    sums[TWIST], sums[GRAIN], sums[EDGE_CURVATURE], sums[SKEW] = twist, grain, edge_curvature, skew

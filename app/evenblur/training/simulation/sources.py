@@ -12,7 +12,7 @@ import numpy as np
 
 from evenblur.arrays import Array, Bytes, Floats
 from evenblur.blur.area import Area
-from evenblur.blur.sigma.moments import bends, tile_moments
+from evenblur.blur.sigma.moments import curvatures, tile_moments
 from evenblur.blur.sigma.tiles import TILE, View
 from evenblur.defaults import FIELD_DIAGONAL, MAX_BLUR, Fault
 from evenblur.errors import DataSetError
@@ -140,7 +140,7 @@ def _energies(luma: Bytes) -> Floats:
     """A grid for each of the first three levels."""
     tops, lefts = (np.arange(0, side - TILE + 1, STRIDE, dtype=np.int32) for side in luma.shape)
     corners = np.stack(np.meshgrid(tops, lefts, indexing="ij"), axis=2).reshape(-1, 2)
-    found = bends(tile_moments(View.of(Area(luma)), corners))[:, :3] + 1e-3
+    found = curvatures(tile_moments(View.of(Area(luma)), corners))[:, :3] + 1e-3
     return found.T.reshape(3, len(tops), len(lefts))
 
 
