@@ -221,9 +221,11 @@ def test_a_video_is_summed_up_as_frames_does_it_by_any_max_blur(
 
     row = judged_again["clip.mp4"]
     assert (row["frames"], row["scored_frames"]) == (12, 12)
-    assert row["blur"] == sorted(frame.blur for frame in frames)[5]
+    median = sorted(frames, key=lambda frame: frame.blur)[5]
+    assert row["blur"] == median.blur or median.reason != row["reason"]
     assert row["usable_frames"] == summary.usable_frames
-    assert row["blur"] == frames[row["median_frame"]].blur
+    shown = frames[row["median_frame"]]
+    assert all(row[key] == getattr(shown, key) for key in ("blur", "verdict", "reason"))
     assert (row["usable"], row["reason"]) == (summary.usable, summary.reason)
     assert row["stretches"] == [stretch.model_dump() for stretch in summary.stretches]
     assert row["best_frames"] == [best.model_dump() for best in summary.best]

@@ -11,7 +11,7 @@ import numpy as np
 
 from evenblur.archive.item import ItemProblem
 from evenblur.media.reader import Media
-from evenblur.operations.frames import RECORD, FrameScore, score_frames, summarize, verdict_of
+from evenblur.operations.frames import RECORD, FrameScore, judge_records, score_frames, summarize
 from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import observe
 from evenblur.operations.verdict import DECIMALS, Observation, Reason, judge
@@ -72,7 +72,7 @@ _SCORED = f"""
 _UPDATE = """
     UPDATE results SET usable = :usable, verdict = :verdict, reason = :reason,
         sharp_fraction = :sharp_fraction, usable_frames = :usable_frames, stretches = :stretches,
-        best_frames = :best_frames, median_frame = :median_frame
+        best_frames = :best_frames, median_frame = :median_frame, blur = :blur
     WHERE id = :id
 """
 
@@ -125,19 +125,22 @@ def judge_still(result: Result, seen: Observation, options: FramesOptions) -> Re
 
 
 def judge_video(result: Result, options: FramesOptions) -> Result:
-    """Its blur and verdict are those of the median frame, among the frames that have a blur."""
+    """One frame gives its blur and verdict: of those with its reason, the nearest to the median."""
     records = np.frombuffer(result.frame_records or b"", RECORD)
     summary = summarize(records, result.frames or 0, options)
     count = np.count_nonzero(~np.isnan(records["blur"])) or len(records)
-    median = records[records["blur"].argsort(kind="stable")[(count - 1) // 2]]  # NaN sorts last
-    blur = None if math.isnan(median["blur"]) else float(median["blur"])
+    verdicts, reasons = judge_records(records, options.max_blur)
+    by_blur = records["blur"].argsort(kind="stable")  # NaN sorts last
+    ranks = np.flatnonzero(reasons[by_blur] == (summary.reason or ""))
+    shown = by_blur[ranks[abs(ranks - (count - 1) // 2).argmin()]]
+    blur = float(records["blur"][shown])
     lists = summary.model_dump(include={"stretches", "best"})
     return replace(
         result,
-        blur=blur,
-        median_frame=int(median["frame"]),
+        blur=None if math.isnan(blur) else blur,
+        median_frame=int(records["frame"][shown]),
         usable=summary.usable,
-        verdict=verdict_of(blur, options.max_blur),
+        verdict=verdicts[shown],
         reason=summary.reason,
         usable_frames=summary.usable_frames,
         stretches=json.dumps(lists["stretches"]),
@@ -156,7 +159,7 @@ def judge_stored(database: sqlite3.Connection, max_blur: float) -> None:
         else:
             new = judge_still(old, _observation(row), options(row["options"]))
         store_judged(database, row["latest"], new)
-        if (new.reason, new.usable_frames) != (old.reason, old.usable_frames):
+        if (new.reason, new.blur, new.usable_frames) != (old.reason, old.blur, old.usable_frames):
             # This makes the triggers count the item again.
             database.execute("UPDATE items SET latest = latest WHERE id = ?", (row["item_id"],))
 

@@ -14,7 +14,7 @@ from evenblur.operations.best_frames import VIEW_SIDE, Candidate, pick_best, vie
 from evenblur.operations.options import FramesOptions
 from evenblur.operations.score import observe
 from evenblur.operations.stretches import FLICKER, find_stretches
-from evenblur.operations.verdict import Observation, Reason, Score, Verdict, judge
+from evenblur.operations.verdict import Observation, Reason, Score, Verdict, judge, verdict_of
 from evenblur.store.library import Library
 
 TIME_DIGITS = 6
@@ -117,16 +117,15 @@ def score_in_steps(
 
 def summarize(records: Array, frames: int, options: FramesOptions) -> Summary:
     """Sum up a file of so many `frames` from the `RECORD` of each one that was scored."""
-    passing = records["usable_from"] <= options.max_blur
-    blurry = records["blur"] > options.max_blur
-    reasons = np.where(blurry, records["reason_if_blurry"], records["reason_otherwise"])
+    verdicts, reasons = judge_records(records, options.max_blur)
+    passing = reasons == ""
     usable = bool(passing.mean() >= 0.5)
     best = pick_best(_candidates(records[passing]), options.best, options.min_gap)
     return Summary(
         frames=frames,
         scored=len(records),
         usable_frames=int(passing.sum()),
-        verdicts=Counter(verdict_of(blur, options.max_blur) for blur in _values(records["blur"])),
+        verdicts=Counter(verdicts),
         usable=usable,
         reason=None if usable else _commonest(reasons[~passing]),
         stretches=list(_stretches(records, frames, ~passing, reasons)),
@@ -134,10 +133,12 @@ def summarize(records: Array, frames: int, options: FramesOptions) -> Summary:
     )
 
 
-def verdict_of(blur: float | None, max_blur: float) -> Verdict:
-    if blur is None:
-        return "undetermined"
-    return "blurry" if blur > max_blur else "sharp"
+def judge_records(records: Array, max_blur: float) -> tuple[list[Verdict], Array]:
+    """Each frame's verdict and its reason, which is empty if it is usable."""
+    verdicts = [verdict_of(blur, max_blur) for blur in _values(records["blur"])]
+    blurry = [verdict == "blurry" for verdict in verdicts]
+    reasons = np.where(blurry, records["reason_if_blurry"], records["reason_otherwise"])
+    return verdicts, np.where(records["usable_from"] <= max_blur, "", reasons.astype(str))
 
 
 def _record(
@@ -181,7 +182,7 @@ def _stretches(records: Array, frames: int, unusable: Array, reasons: Array) -> 
 
 
 def _commonest(reasons: Array) -> Reason:
-    return Counter(reasons.tolist()).most_common(1)[0][0].decode()
+    return Counter(reasons.tolist()).most_common(1)[0][0]
 
 
 def _values(column: Array) -> list[float | None]:

@@ -81,11 +81,16 @@ class Score(BaseModel):
     area_model: str | None = Field(description="Likewise the area model's; null with `area=full`.")
 
 
+def verdict_of(blur: float | None, max_blur: float) -> Verdict:
+    if blur is None:
+        return "undetermined"
+    return "blurry" if blur > max_blur else "sharp"
+
+
 def judge(seen: Observation, max_blur: float, min_sharp_fraction: float) -> Score:
-    verdict: Verdict = "undetermined"
+    verdict = verdict_of(seen.blur, max_blur)
     sharp_fraction, reason = None, seen.fault
     if seen.blur is not None:
-        verdict = "blurry" if seen.blur > max_blur else "sharp"
         parts = zip(seen.part_blurs, seen.part_weights, strict=True)
         passing = sum(weight for blur, weight in parts if blur <= max_blur)
         sharp_fraction = min(round(passing, DECIMALS), 1.0)
