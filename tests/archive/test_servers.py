@@ -14,7 +14,7 @@ from evenblur.archive import database
 from evenblur.archive.reports.pictures import locate
 from evenblur.archive.sources import identify, open_source
 from evenblur.archive.sources.source import SourceConfig
-from evenblur.errors import ArchiveError
+from evenblur.errors import ArchiveError, UnavailableError
 from tests.archive.orthanc import PASSWORD, USER, Orthanc
 from tests.archive.scans import eventually, rows, stored, wavering
 from tests.media import samples
@@ -236,3 +236,12 @@ def test_credentials_come_from_the_environment_and_go_nowhere_else(cli, scan, tm
     assert len(rows(db)) == 1
     assert PASSWORD not in said
     assert os.fsencode(PASSWORD) not in db.read_bytes()
+
+
+def test_an_overwritten_instance_is_not_shown_under_its_old_result(scan, orthanc, db):
+    uids = {"StudyInstanceUID": "1.2.1", "SeriesInstanceUID": "1.2.2", "SOPInstanceUID": "1.2.3"}
+    orthanc.store(samples.dicom(scene(), **uids))
+    scan(orthanc.url)
+    orthanc.store(samples.dicom(BLURRY, **uids))
+    with database.reading(db) as connection, pytest.raises(UnavailableError, match="has changed"):
+        locate(connection, 1).fetch()

@@ -102,9 +102,14 @@ def test_a_mark_holds_for_the_content_that_was_seen(scan, folder, db, serve):
     item = rows(db)["sharp.png"]["item"]
     assert client.put(f"/v1/items/{item}/mark?label=keep&frame=1").status_code == 422
     assert client.put(f"/v1/items/{item}/mark?label=keep").status_code == 204
+    (folder / "sharp.png").chmod(0o600)
     scan(folder, max_blur=2)
     assert client.get("/v1/labels.csv").text.splitlines()[1:] == [f"{folder}/sharp.png,keep,,"]
+    assert client.get("/v1/labels.zip").status_code == 200
     saved(scene(seed=1), folder / "sharp.png")
+    for path in f"/v1/items/{item}/picture", "/v1/labels.zip":
+        reply = client.get(path)
+        assert (reply.status_code, "has changed" in reply.text) == (502, True)
     scan(folder)
     review = client.get("/v1/review").json()
     assert (review["keep"], review["items"][0]["item"]) == (0, item)

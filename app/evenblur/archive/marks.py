@@ -20,6 +20,7 @@ from evenblur.archive.database import legible
 from evenblur.archive.reports.digest import BLURRY, USABLE
 from evenblur.archive.reports.pictures import Location, locate
 from evenblur.archive.reports.rows import Row, find_rows
+from evenblur.archive.sources.folder import without_change_time
 from evenblur.errors import BadParameterError, EvenblurError, UnavailableError
 from evenblur.files import csv_cell
 from evenblur.media.encode import encode
@@ -31,7 +32,8 @@ TABLE_NAME = "labels.csv"
 
 _STANDING = """
     marks CROSS JOIN items ON items.id = marks.item_id CROSS JOIN results ON results.id = latest
-    WHERE marks.stamp = results.stamp AND results.status = 'scored' AND NOT gone
+    WHERE marks.stamp = substr(results.stamp, 1, length(marks.stamp))
+      AND results.status = 'scored' AND NOT gone
 """
 _UNMARKED = f"item_id NOT IN (SELECT marks.item_id FROM {_STANDING})"
 _OTHERWISE_UNUSABLE = "+status = 'scored' AND reason NOT IN ('', 'defocus', 'motion')"
@@ -80,7 +82,9 @@ def set_mark(
     if label is None:
         database.execute("DELETE FROM marks WHERE item_id = ? AND frame = ?", (item, frame))
     else:
-        values = (item, frame, location.stamp, label)
+        in_folder = location.source.protocol == "folder"
+        stamp = without_change_time(location.stamp) if in_folder else location.stamp
+        values = (item, frame, stamp, label)
         database.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", values)
 
 

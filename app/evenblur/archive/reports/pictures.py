@@ -26,13 +26,13 @@ class Location:
     """The one that its blur describes."""
 
     def fetch(self, frame: int | None = None) -> Frame:
+        """Refuses any content but that which was scored."""
         try:
-            with (
-                closing(open_source(self.source)) as source,
-                source.open(Item(self.name)) as file,
-                open_media(file, max_pixels=settings().max_pixels) as media,
-            ):
-                return media.frame(self.frame if frame is None else frame, colour=True)
+            with closing(open_source(self.source)) as source, source.open(Item(self.name)) as file:
+                if source.stamp_of(self.name) != self.stamp:
+                    raise ItemError("It has changed since it was scored. Run the scan again.")
+                with open_media(file, max_pixels=settings().max_pixels) as media:
+                    return media.frame(self.frame if frame is None else frame, colour=True)
         except (ArchiveError, ItemError) as error:
             raise UnavailableError(f"The picture can't be fetched. {error}") from error
 

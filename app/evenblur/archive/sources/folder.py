@@ -73,6 +73,12 @@ class Folder(ItemSource):
         except OSError as error:
             raise ItemError(_cant_read(error)) from error
 
+    def stamp_of(self, name: str) -> str:
+        try:
+            return _stamp((self._root / name).stat())
+        except OSError as error:
+            raise ItemError(_cant_read(error)) from error
+
     def _item(self, found: Found) -> Iterator[Item]:
         name, state = found
         if isinstance(state, os.stat_result):
@@ -94,14 +100,22 @@ class Folder(ItemSource):
         too_old = status.st_mtime < self._oldest
         unsettled = self.config.follow and 0 <= time.time() - status.st_ctime < SETTLE_SECONDS
         if not too_old and not unsettled:
-            # The change time gives away a replacement that has the same size and date.
-            stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-            yield Item(name, stamp, status.st_size)
+            yield Item(name, _stamp(status), status.st_size)
 
     def _await_root(self) -> None:
         outage = Outage(self.config)
         while not os.path.isdir(self._root):  # noqa: PTH112 (Path's raises on a stale mount)
             outage.wait("is not there")
+
+
+def without_change_time(stamp: str) -> str:
+    """The start of a file's stamp, which a new owner or new permissions leave as it is."""
+    return stamp[: stamp.rindex(":") + 1]
+
+
+def _stamp(status: os.stat_result) -> str:
+    """The change time gives away a replacement that has the same size and date."""
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def _outermost_empty(folders: set[str], filled: set[str]) -> list[str]:

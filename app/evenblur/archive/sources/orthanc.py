@@ -84,6 +84,9 @@ class Orthanc(ItemSource):
         path = f"/instances/{item.handle or self._look_up(item.name)}/file"
         return self._server.download(path, "application/dicom", copy_body)
 
+    def stamp_of(self, name: str) -> str:
+        return self._server.json(f"/instances/{self._look_up(name)}")["FileUuid"]
+
     def write_back(self, item: Item, finding: Finding) -> bool:
         """Store it in the instance's metadata. False if the instance has been deleted."""
         texts = (finding.verdict, "true" if finding.usable else "false", finding.reason)

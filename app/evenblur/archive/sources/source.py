@@ -49,6 +49,10 @@ class ItemSource(ABC):
     def open(self, item: Item) -> AbstractContextManager[BinaryIO]:
         """The item as a seekable file. Raises `ItemError`, or `ArchiveError` to stop the scan."""
 
+    def stamp_of(self, name: str) -> str:
+        """The stamp that a listing would give an item now. Raises as `open` does."""
+        return ""
+
     def overlooked(self, names: Iterable[str]) -> Iterator[Item]:
         """Look again for what a whole listing lacked, before it counts as gone."""
         return iter(())
