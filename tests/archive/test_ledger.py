@@ -1,8 +1,15 @@
+from contextlib import ExitStack
+from dataclasses import replace
+
+import pytest
+
 from evenblur.archive import database
 from evenblur.archive.item import Item, gap
 from evenblur.archive.ledger import Ledger, Recipe
 from evenblur.archive.result import Result
 from evenblur.archive.sources.source import SourceConfig
+from evenblur.archive.studies import find_study
+from tests.archive.scans import rows
 
 SOURCE = SourceConfig("folder", "/pictures")
 RECIPE = Recipe("default/1", "default/1", "{}", 1.7)
@@ -63,6 +70,33 @@ def test_another_version_is_redone_unasked_and_the_way_back_is_free(db):
 def test_another_area_version_is_redone_unasked_and_the_way_back_is_free(db):
     for area_model, to_do in [("default/1", 1), ("default/2", 1), ("default/1", 0)]:
         assert scan_with(db, "default/1", area_model) == (to_do, 0)
+
+
+@pytest.mark.parametrize("change", [{"model": "default/2"}, {"area_model": "default/2"}])
+def test_an_outdated_item_waits_in_its_study_and_keeps_its_result(db, change):
+    items = [Item("one"), Item("two")]
+    result = Result("scored", usable=True, verdict="sharp", study_uid="1.2.3")
+
+    def plan(recipe):
+        connection = stack.enter_context(database.writing(db))
+        ledger = Ledger(connection, SOURCE, recipe)
+        ledger.plan(items, whole=True, rescore=False, again=[])
+        return ledger
+
+    def usable_and_waiting():
+        with database.reading(db) as connection:
+            study = find_study(connection, "1.2.3")
+        assert len(rows(db)) == len(items)
+        return study.usable, study.waiting
+
+    with ExitStack() as stack:
+        plan(RECIPE).record((item, result) for item in items)
+        upgraded = plan(replace(RECIPE, **change))
+        assert (usable_and_waiting(), upgraded.totals()["waiting"]) == ((0, 2), 2)
+        upgraded.record([(items[0], result)])
+        assert usable_and_waiting() == (1, 1)
+        plan(RECIPE)
+        assert usable_and_waiting() == (2, 0)
 
 
 def latest_model(db):

@@ -17,7 +17,9 @@ import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
 import evenblur
+from evenblur.errors import ArchiveError
 from evenblur.files import read_frame
+from evenblur.results.application import run
 from tests.api.conformance import check_conformance
 from tests.archive.scans import InThisProcess, await_results, copies, rows, running
 from tests.media import samples
@@ -175,6 +177,11 @@ def test_metrics_and_the_health_check_show_a_stalled_scan(scan, folder, tmp_path
     assert client.get(f"/v1/studies/{folder}").json()["waiting"] == 1
     scan(folder)
     assert gauges(client)["backlog",] == 0
+    with pytest.raises(KeyboardInterrupt):
+        scan(folder, on=Stalling(), max_blur=2)
+    assert gauges(client)["backlog",] == 3
+    assert "yet to reach 3 more" in client.get("/").text
+    assert client.get("/v1/items").json()["items"] == []
     shutil.copy(db, tmp_path / "archive.db")
     assert (is_healthy(900), is_healthy(0)) == (True, False)
 
@@ -219,6 +226,17 @@ def test_a_released_database_is_migrated_and_served(db, serve):
     study = client.get("/v1/studies//pictures").json()
     assert [each["reason"] for each in study["retake"]] == ["defocus", "flat"]
     assert study["videos"][0]["usable_fraction"] == 0.417
+
+
+def test_a_released_database_that_is_read_only_is_refused(db, monkeypatch):
+    with closing(sqlite3.connect(db)) as connection:
+        connection.executescript((ROOT / "tests/released/scan.sql").read_text())
+    before = db.read_bytes()
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # Root may always write.
+    monkeypatch.delattr("uvicorn.Server.run")
+    with pytest.raises(ArchiveError, match="older release"):
+        run(db, "127.0.0.1", 0)
+    assert db.read_bytes() == before
 
 
 def test_another_file_is_refused_in_one_line(cli, folder):

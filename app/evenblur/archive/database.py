@@ -46,10 +46,11 @@ def writing(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def reading(path: Path, *, copy: bool = False) -> Iterator[sqlite3.Connection]:
+def reading(path: Path, *, copy: bool = False, older: bool = True) -> Iterator[sqlite3.Connection]:
     """One consistent view of the database, whatever a scan adds meanwhile. The file is unchanged.
 
-    A `copy` is temporary, and may be written to. An older version is always migrated in one.
+    A `copy` is temporary, and may be written to. An older version is migrated in one, which is
+    slow, or refused if `older` is false.
     """
     # One who may only read can't make the log's files, or would lock the owner out by making them.
     # With no log there, nothing is writing.
@@ -59,6 +60,11 @@ def reading(path: Path, *, copy: bool = False) -> Iterator[sqlite3.Connection]:
         database.execute("BEGIN")
         if not (version := _version(database, path)):
             raise ArchiveError(f"{path} holds no scan. Make one with `evenblur scan`.")
+        if version < SCHEMA_VERSION and not older:
+            raise ArchiveError(
+                f"{path} is from an older release. To migrate it, start `evenblur results` or "
+                "`evenblur scan` once where it and its folder are writable."
+            )
         if version == SCHEMA_VERSION and not copy:
             yield database
             return

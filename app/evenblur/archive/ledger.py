@@ -75,6 +75,12 @@ _POINT_AT_STANDING = """
     WHERE item_id = items.id AND latest IS NOT standing AND (
         standing IS NOT NULL OR listed.stamp != (SELECT stamp FROM results WHERE id = latest))
 """
+# An item that is to be scored by another recipe keeps its result meanwhile, but counts as waiting.
+_MARK_OUTDATED = """
+    UPDATE items SET outdated = NOT outdated FROM plan
+    WHERE item_id = items.id AND outdated != (standing IS NULL AND EXISTS (
+        SELECT 1 FROM results WHERE id = latest AND recipe_id != :recipe))
+"""
 _COLUMNS = ["stamp", "scanned_at", *COLUMNS]
 _RECORD = f"""
     INSERT INTO results (item_id, recipe_id, {", ".join(_COLUMNS)})
@@ -109,7 +115,7 @@ class Ledger:
         with transaction(database):
             self._source = self._id("sources", place)
             self._recipe = self._id("recipes", vars(recipe))
-        self._keys = place | vars(recipe) | {"source": self._source}
+        self._keys = place | vars(recipe) | {"source": self._source, "recipe": self._recipe}
         self._keys["model_prefix"] = f"{recipe.model.partition('/')[0]}/"
 
     def plan(
@@ -147,6 +153,7 @@ class Ledger:
             gone = self._count("SELECT changes()") if whole else 0
             run(_PLAN, keys)
             run(_POINT_AT_STANDING)
+            run(_MARK_OUTDATED, keys)
             run("UPDATE sources SET looked_at = ? WHERE id = ?", (time.time(), self._source))
         return Plan(
             to_do=self._count("SELECT count(*) FROM plan WHERE standing IS NULL"),
@@ -169,7 +176,7 @@ class Ledger:
             for item, result in results:
                 values = (self._recipe, item.stamp, now, *vars(result).values())
                 (ids,) = run(_RECORD, (*values, self._source, storable(item.name))).fetchall()
-                run("UPDATE items SET latest = ? WHERE id = ?", tuple(ids))
+                run("UPDATE items SET latest = ?, outdated = 0 WHERE id = ?", tuple(ids))
             run("UPDATE sources SET stored_at = ? WHERE id = ?", (time.time(), self._source))
 
     def unwritten(self) -> Iterator[tuple[Item, Finding]]:
@@ -200,9 +207,9 @@ class Ledger:
                 count(*) FILTER (WHERE status = 'error') AS errors,
                 count(*) FILTER (WHERE status = 'skipped') AS skipped,
                 count(verdict) FILTER (WHERE instr(model, :model_prefix) != 1) AS by_other_models,
-                count(*) FILTER (WHERE latest IS NULL) AS waiting
+                count(*) FILTER (WHERE results.id IS NULL) AS waiting
             FROM items
-            LEFT JOIN results ON results.id = latest
+            LEFT JOIN results ON results.id = latest AND NOT outdated
             LEFT JOIN recipes ON recipes.id = recipe_id
             WHERE source_id = :source AND NOT gone
             """,

@@ -57,7 +57,7 @@ def migrate(database: sqlite3.Connection, create: Callable[[sqlite3.Connection],
     run(
         "INSERT INTO items"
         " SELECT old_items.id, source_id, name, parent_of(protocol, address, name), gone, latest,"
-        " written FROM old_items CROSS JOIN sources ON sources.id = source_id"
+        " 0, written FROM old_items CROSS JOIN sources ON sources.id = source_id"
     )
     for table in OLD_TABLES:
         run(f"DROP TABLE old_{table}")

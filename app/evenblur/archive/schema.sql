@@ -25,6 +25,7 @@ CREATE TABLE items (
     parent    TEXT NOT NULL,               -- its folder's path, or in an archive its study's UID
     gone      INTEGER NOT NULL DEFAULT 0,  -- the last whole listing lacked it
     latest    INTEGER REFERENCES results,  -- NULL until its content has a result
+    outdated  INTEGER NOT NULL DEFAULT 0,  -- a scan is to replace `latest` by another recipe's
     written   TEXT,                        -- the stamp and finding last written back
     UNIQUE (source_id, name)
 );
@@ -70,7 +71,7 @@ CREATE TABLE results (
 CREATE TABLE marks (
     item_id INTEGER NOT NULL REFERENCES items,
     frame   INTEGER NOT NULL,
-    stamp   TEXT NOT NULL,  -- of the content that they saw
+    stamp   TEXT NOT NULL,  -- of the content that they saw; a file's lacks the change time
     label   TEXT NOT NULL,  -- keep or retake
     PRIMARY KEY (item_id, frame)
 );
@@ -116,9 +117,12 @@ SELECT max(
     CAST(strftime('%s') AS INTEGER) * 1000000);
 
 CREATE VIEW to_present AS
-SELECT items.id AS item_id, coalesce(recipe_id, 0), coalesce(status, 'waiting'),
-    coalesce(code, reason, ''), blur,
-    1 - 1.0 * usable_frames / scored_frames,
+SELECT items.id AS item_id,
+    iif(outdated, 0, coalesce(recipe_id, 0)),
+    iif(outdated, 'waiting', coalesce(status, 'waiting')),
+    iif(outdated, '', coalesce(code, reason, '')),
+    iif(outdated, NULL, blur),
+    iif(outdated, NULL, 1 - 1.0 * usable_frames / scored_frames),
     iif(status = 'skipped', NULL, coalesce(nullif(study_uid, ''), nullif(parent, ''))),
     iif(status = 'skipped' OR protocol != 'folder', NULL, parent),
     nullif(device, '')
@@ -135,7 +139,7 @@ CREATE TRIGGER item_added AFTER INSERT ON items BEGIN
     INSERT INTO present SELECT * FROM to_present WHERE item_id = NEW.id;
 END;
 
-CREATE TRIGGER item_changed AFTER UPDATE OF latest, gone ON items BEGIN
+CREATE TRIGGER item_changed AFTER UPDATE OF latest, outdated, gone ON items BEGIN
     DELETE FROM present WHERE item_id = NEW.id;
     INSERT INTO present SELECT * FROM to_present WHERE item_id = NEW.id;
 END;

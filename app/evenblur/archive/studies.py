@@ -23,7 +23,7 @@ class StudyCounts(BaseModel):
     items: int = Field(description="How many were scored or failed; 0 once all are gone.")
     usable: int
     errors: int
-    waiting: int = Field(description="How many more are listed, and not yet scored.")
+    waiting: int = Field(description="How many more are yet to be scored, or scored again.")
 
 
 class Retake(BaseModel):

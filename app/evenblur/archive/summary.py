@@ -27,7 +27,7 @@ def summarize(scan: Scan, seconds: float) -> list[str]:
         "{undetermined:,} undetermined), {errors:,} failed, {skipped:,} skipped.".format(**totals),
     ]
     if totals["waiting"]:
-        lines.append(f"New or changed, and not yet scored: {totals['waiting']:,}.")
+        lines.append(f"New, changed or outdated, and not yet scored: {totals['waiting']:,}.")
     if scan.faults:
         lines.append(f"{scan.describe_faults()} The report says why.")
     if totals["by_other_models"]:

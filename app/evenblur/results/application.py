@@ -60,7 +60,7 @@ def run(path: Path, host: str, port: int) -> None:
         )
     # Opening it finds a wrong file now, and migrates an older one where that is allowed.
     may_write = all(os.access(each, os.W_OK) for each in (path, path.resolve().parent))
-    with (database.writing if may_write else database.reading)(path):
+    with database.writing(path) if may_write else database.reading(path, older=False):
         pass
     config = uvicorn.Config(
         create_app(path),

@@ -27,7 +27,7 @@ ItemNumber = Annotated[int, Path(ge=1, le=MAX_INTEGER, description="The `item` o
 
 
 def reading(request: Request) -> AbstractContextManager[sqlite3.Connection]:
-    return database.reading(request.app.state.path)
+    return database.reading(request.app.state.path, older=False)
 
 
 def writing(request: Request) -> AbstractContextManager[sqlite3.Connection]:

@@ -42,7 +42,7 @@ def metrics(request: Request) -> Response:
 def _gauges(database: sqlite3.Connection) -> Iterator[Gauge]:
     """A source's label is its number, since a folder's path may name a patient."""
     items = _gauge("items", "Items, by their latest result.", "status", "reason")
-    backlog = _gauge("backlog", "Items that are listed, and have no result yet.")
+    backlog = _gauge("backlog", "Items that are yet to be scored, or scored again.")
     for status, reason, count in count_by_reason(database):
         (backlog if status == "waiting" else items.labels(status, reason)).inc(count)
     yield from (items, backlog)
