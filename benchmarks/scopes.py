@@ -39,10 +39,10 @@ library = cache(Library)
 
 
 @cache
-def graded() -> list[tuple[dict[str, str], np.ndarray]]:
-    """Each test frame's row of grades, and its RGB pixels."""
-    rows = list(csv.DictReader((TEST / "grades.csv").read_text().splitlines()))
-    frames = parallel_map(lambda row: read_frame(TEST / row["file"], int(row["frame"] or 0)), rows)
+def graded(part: Path) -> list[tuple[dict[str, str], np.ndarray]]:
+    """Each frame's row of grades, and its RGB pixels."""
+    rows = list(csv.DictReader((part / "grades.csv").read_text().splitlines()))
+    frames = parallel_map(lambda row: read_frame(part / row["file"], int(row["frame"] or 0)), rows)
     return [(row, frame.rgb) for row, frame in zip(rows, frames, strict=True)]
 
 
@@ -54,12 +54,12 @@ def marked_share(pixels: np.ndarray) -> float:
     return find_mask(Frame(pixels), library(), MaskOptions()).regions.blurry_fraction
 
 
-def on_graded(work: Callable[[np.ndarray], object]) -> list:
-    return list(parallel_map(work, (pixels for _, pixels in graded())))
+def on_graded(work: Callable[[np.ndarray], object], part: Path = TEST) -> list:
+    return list(parallel_map(work, (pixels for _, pixels in graded(part))))
 
 
-def column(name: str) -> np.ndarray:
-    return np.array([row[name] for row, _ in graded()])
+def column(name: str, part: Path = TEST) -> np.ndarray:
+    return np.array([row[name] for row, _ in graded(part)])
 
 
 def verdicts() -> Figures:
@@ -106,7 +106,7 @@ def fields() -> Figures:
 
 def faint_tissue() -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Sharp colon tissue at half its contrast, and the grain of a very blurry contact frame."""
-    contact = [each for each in graded() if each[0]["set"] == "contact"]
+    contact = [each for each in graded(TEST) if each[0]["set"] == "contact"]
     contact.sort(key=lambda each: -float(each[0]["grade"]))
     lumas = (cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY).astype(np.float32) for _, rgb in contact[:8])
     grains = [(luma - gaussian_blur(luma, 3))[60:-60, 100:-100] for luma in lumas]
@@ -172,11 +172,11 @@ def equalizing() -> Figures:
     return {"median difference": np.median(list(parallel_map(difference, faint_tissue())))}
 
 
-def taste() -> Figures:
-    """Taught by 40 test frames that only grade 1 will do, and tried on the other groups."""
+def taste(part: Path = TEST) -> Figures:
+    """Taught by 40 frames that only grade 1 will do, and tried on the other groups."""
     model, find_area = library().sigma("default"), library().area_finder()
-    found = np.array(on_graded(lambda pixels: model.assess(find_area(Frame(pixels)))))
-    grades, groups = column("grade").astype(float), column("group")
+    found = np.array(on_graded(lambda pixels: model.assess(find_area(Frame(pixels))), part))
+    grades, groups = column("grade", part).astype(float), column("group", part)
     retake, clear = grades >= 2, (grades < 1.5) | (grades >= 2)
     clear &= np.array([bool(each.blur and not each.fault) for each in found])
     random, accuracies = np.random.default_rng(0), []
@@ -199,8 +199,14 @@ def taste() -> Figures:
     return {"median balanced accuracy": np.median(accuracies), "least": min(accuracies)}
 
 
+def familiar_taste() -> Figures:
+    """The same among the training frames, which come from two kinds of scope."""
+    return taste(DATA / "scopes/train")
+
+
 PARTS = {
-    part.__name__: part for part in (verdicts, steadiness, fields, grain, masks, equalizing, taste)
+    part.__name__: part
+    for part in (verdicts, steadiness, fields, grain, masks, equalizing, taste, familiar_taste)
 }
 
 

@@ -13,9 +13,10 @@ from evenblur.regions.segmentation import Segmentation
 # In a scope's frame the score decides, and a region's own log-odds, less their mean over the
 # field, count this much. In a photo they decide, because people's masks taught them.
 REFINEMENT = 0.5
-PHOTO_SAY, SUREST = 0.05, 8  # there the score's log-odds, up to this many, only break ties
+PHOTO_SAY, SUREST = 0.005, 8  # there the score's log-odds, up to this many, only break ties
 # How far the marked share of the evidence may lie from what `sharp_fraction` leaves.
-PHOTO_LEEWAY, SCOPE_LEEWAY = 0.4, 0.15
+PHOTO_LEEWAY, SCOPE_LEEWAY = 0.7, 0.15
+BARELY = 0.2  # log-odds
 MOST_IF_SHARP = 0.72  # of the evidence, in a picture that is mostly sharp
 
 
@@ -49,7 +50,10 @@ def agree(
             return math.copysign(math.inf, 0.5 - marked_share)
         return np.quantile(odds, 1 - marked_share, weights=evidence, method="inverted_cdf")
 
-    return odds - min(max(0, line(most)), line(blurry_share - leeway))
+    # The least sure regions change sides, just barely, and the others keep their probability.
+    odds = np.where(odds < line(most), np.minimum(odds, -BARELY), odds) if line(most) > 0 else odds
+    least = line(blurry_share - leeway)
+    return np.where(odds >= least, np.maximum(odds, BARELY), odds) if least < 0 else odds
 
 
 def _spread(cells: Floats, regions: Segmentation, area: Area) -> Floats:

@@ -20,7 +20,7 @@ MIN_PICTURES = 10
 MOSTLY_SCOPES = 0.85  # of the pictures, for a taste to leave photos as they are
 # How far a unit of the summary may move the log-odds, against `BLUR_FREEDOM` for a unit of log
 # blur. Validation picks one; at 0 the labels only move the line between keep and retake.
-FREEDOMS = (0, 0.5, 1.5, 4)
+FREEDOMS = (0, 0.5, 1.5)
 BLUR_FREEDOM = 8
 LEAST_SLOPE = 1  # log-odds for a factor of e in blur; more blur must never make a picture better
 
