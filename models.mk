@@ -70,7 +70,7 @@ mask-network: $(VENV)/.network
 	$(EVENBLUR) train network data/masks/train --photos data/sharp/photos \
 	  --soft labels/cid22-soft.txt --tissue data/sharp/vocal-folds --stress 'motion*' \
 	  --graded data/scopes/train/grades.csv --everyday data/everyday \
-	  --start models/mask/default/1/network.onnx --steps 5000 -o build/network.onnx
+	  --start models/mask/default/1/network.onnx --steps 2600 -o build/network.onnx
 
 default-mask: $(VENV)/.runtime
 	$(call mask_model,default) --network build/network.onnx --follow-score \

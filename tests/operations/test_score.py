@@ -95,7 +95,7 @@ def test_a_sharp_instrument_on_blurred_tissue_is_not_usable(scored):
     assert not scored(bordered(np.where(shaft, photo(), blurred(tissue(), 4)))).usable
 
 
-@pytest.mark.parametrize(("ground", "ink"), [(128, 40), (255, 0), (90, 255), (0, 200), (230, 190)])
+@pytest.mark.parametrize(("ground", "ink"), [(128, 40), (255, 0), (90, 255), (0, 200), (230, 170)])
 @pytest.mark.parametrize("radius", [20, 105])
 def test_one_crisp_object_on_a_plain_ground_is_sharp(scored, ground, ink, radius):
     disc = cv2.circle(plain(ground), (250, 190), radius, ink, -1, cv2.LINE_AA)

@@ -12,6 +12,7 @@ from evenblur.training.mask.metrics import score_picture, summarize
 from evenblur.training.mask.samples import Samples, collect, most_correlated
 from evenblur.training.mask.train import train_mask
 from tests import pictures
+from tests.areas import find_area
 from tests.regions.scenes import data_set
 
 
@@ -25,7 +26,7 @@ def samples(folder):
     pipeline = Pipeline(
         segmenter="watershed", clustering="k-means", descriptors=["fourier"], context=True
     )
-    return collect(find_pairs(folder), pipeline)
+    return collect(find_pairs(folder), pipeline, find_area)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
@@ -79,6 +80,7 @@ def test_figures_are_those_of_the_literature():
             "recall": recall,
             "false_positive_rate": 0.25,
             "mae": 0.26,
+            "calibration_error": 0.26,
             "false_positive_rate_at_0.9": 0,
         },
         abs=1e-4,

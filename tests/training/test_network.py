@@ -29,6 +29,12 @@ from tests.training.sources import sources
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
+    """PyTorch's threads wait for each other, which is very slow on a busy machine."""
+    monkeypatch.setenv("EVENBLUR_WORKERS", "1")
+
+
 @pytest.fixture
 def sharp(tmp_path):
     for seed in range(4):
@@ -55,7 +61,7 @@ def test_a_trained_sigma_model_scores_pictures(cli, sharp, tmp_path):
 
 def test_a_trained_area_model_has_learned_something(cli, sharp):
     trained = cli("train", "area", sharp, "--name", "own", "--scenes", 100, "--epochs", 6)
-    losses = losses_of("outside", trained)
+    losses = losses_of("text", trained)
     assert np.mean(losses[-3:]) < 0.8 * losses[0]
     cli("models", "check")
 

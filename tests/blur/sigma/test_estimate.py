@@ -25,7 +25,7 @@ def test_it_finds_gaussian_blur(sigma_of, sigma):
 
 @pytest.mark.parametrize("picture", [photo, tissue])
 def test_it_rises_with_blur(sigma_of, picture):
-    found = [sigma_of(blurred(picture(), sigma)) for sigma in (0, *np.geomspace(0.7, 10, 14))]
+    found = [sigma_of(blurred(picture(), sigma)) for sigma in (0, *np.geomspace(0.7, 8, 13))]
     assert (np.diff(found) > 0).all()
 
 

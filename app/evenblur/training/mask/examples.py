@@ -112,15 +112,20 @@ def crowded(sources: MaskSources, size: Size, chance: Chance) -> MaskExample:
 def isolated(sources: MaskSources, size: Size, chance: Chance) -> MaskExample:
     """A lone subject on a plain ground or a desk, where nothing is blurry."""
     subject = lone_subject(sources.labelled, size, chance)
-    ground = lookalikes.sky(subject.pixels.shape[1::-1], chance)
-    if chance.happens(0.4):
-        grey, colour = np.full(3, chance.whole(0, 255)), chance.integers(0, 256, 3)
-        ground[:] = chance.pick([grey, colour, 0 * grey])
-        ground = shade(ground, chance) if chance.happens(0.6) else ground
-    elif chance.happens(0.7):
-        ground = chance.pick([lookalikes.wall, lookalikes.boards])(ground.shape[1::-1], chance)
+    ground = chance.pick([lookalikes.wall, lookalikes.boards])(subject.pixels.shape[1::-1], chance)
+    if chance.happens(0.25):
+        ground[:] = chance.pick([0, 255, chance.whole(0, 255)])
     pixels = _before(sources, recolour(ground, chance), subject, chance)
     return MaskExample(pixels, np.zeros_like(subject.blurry))
+
+
+def melted(sources: MaskSources, size: Size, chance: Chance) -> MaskExample:
+    """A subject before a scene that is so far out of focus that only its colours are left."""
+    subject = lone_subject(sources.labelled, size, chance)
+    ground = any_piece(sources.labelled, size, chance).pixels
+    ground = resize(ground, subject.pixels.shape[1::-1])
+    ground = optics.soften(ground, max(ground.shape) * chance.scale(0.03, 0.2))
+    return MaskExample(_before(sources, ground, subject, chance), subject.blurry)
 
 
 def moving(sources: MaskSources, size: Size, chance: Chance) -> MaskExample:
@@ -239,10 +244,11 @@ KINDS: dict[Callable[[MaskSources, Size, Chance], MaskExample], float] = {
     wholly_blurred: 0.03,
     pasted: 0.08,
     isolated: 0.03,
+    melted: 0.015,
     moving: 0.045,
     everyday: 0.075,
     photo: 0.09,
-    simulated: 0.11,
+    simulated: 0.095,
 }
 
 
