@@ -10,12 +10,11 @@ from evenblur.blur.area import Area
 from evenblur.blur.sigma.assessment import STEEPNESS, Assessment
 from evenblur.regions.segmentation import Segmentation
 
-# In a scope's frame the score decides, and a region's own log-odds, less their mean over the
-# field, count this much. In a photo they decide, because people's masks taught them.
-REFINEMENT = 0.5
+# In a scope's frame the score decides, and a region's own log-odds count only as far as they differ
+# from the field's. In a photo they decide, because people's masks taught them.
 PHOTO_SAY, SUREST = 0.005, 8  # there the score's log-odds, up to this many, only break ties
 # How far the marked share of the evidence may lie from what `sharp_fraction` leaves.
-PHOTO_LEEWAY, SCOPE_LEEWAY = 0.7, 0.15
+PHOTO_LEEWAY, SCOPE_LEEWAY = 0.7, 0.22
 BARELY = 0.2  # log-odds
 MOST_IF_SHARP = 0.72  # of the evidence, in a picture that is mostly sharp
 
@@ -33,7 +32,7 @@ def agree(
     if area.layout is not None:
         sizes = sizes * (255.001 - regions.means(cv2.resize(area.layout.hidden, regions.size)))
     of_score = STEEPNESS * np.log(local_blurs(regions, area, found) / max_blur)
-    refined = of_score + REFINEMENT * (odds - np.average(odds, weights=sizes))
+    refined = of_score + odds - np.average(odds, weights=sizes)
     own = odds + PHOTO_SAY * of_score.clip(-SUREST, SUREST)
     odds = own + found.scope * (refined - own)
 
