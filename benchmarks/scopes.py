@@ -172,41 +172,36 @@ def equalizing() -> Figures:
     return {"median difference": np.median(list(parallel_map(difference, faint_tissue())))}
 
 
-def taste(part: Path = TEST) -> Figures:
-    """Taught by 40 frames that only grade 1 will do, and tried on the other groups."""
+def strict_labels(part: Path) -> tuple[AssessedLabels, np.ndarray]:
+    """Frames as one would label them for whom only grade 1 will do; and each one's set."""
     model, find_area = library().sigma("default"), library().area_finder()
     found = np.array(on_graded(lambda pixels: model.assess(find_area(Frame(pixels))), part))
-    grades, groups = column("grade", part).astype(float), column("group", part)
-    retake, clear = grades >= 2, (grades < 1.5) | (grades >= 2)
-    clear &= np.array([bool(each.blur and not each.fault) for each in found])
+    grades = column("grade", part).astype(float)
+    clear = np.array([bool(each.blur and not each.fault) for each in found])
+    clear &= (grades < 1.5) | (grades >= 2)
+    labels = AssessedLabels(found[clear], grades[clear] >= 2, column("group", part)[clear])
+    return labels, column("set", part)[clear]
+
+
+def taste() -> Figures:
+    """The median balanced accuracy on test frames, once 40 training frames have taught a taste."""
+    (taught, known_sets), (tried, sets) = map(strict_labels, (DATA / "scopes/train", TEST))
     random, accuracies = np.random.default_rng(0), []
-    while len(accuracies) < 20:
-        taught = np.isin(groups, [name for name in np.unique(groups) if random.random() < 0.5])
-        pools = [np.flatnonzero(clear & taught & (retake == side)) for side in (False, True)]
-        tried = clear & ~taught
-        if (
-            min(len(set(groups[pool])) for pool in pools) < 2
-            or len(pools[0]) < 12
-            or (tried & ~retake).sum() < 5
-        ):
-            continue
-        keeps = random.permutation(pools[0])[:20]
-        chosen = np.r_[keeps, random.permutation(pools[1])[: 40 - len(keeps)]]
-        if len(set(groups[keeps])) > 1:
-            fitted, _ = fit_taste(AssessedLabels(found[chosen], retake[chosen], groups[chosen]))
-            refused = [fitted.applied_to(each).blur > MAX_BLUR for each in found[tried]]
-            accuracies.append(balanced_accuracy_score(retake[tried], refused))
-    return {"median balanced accuracy": np.median(accuracies), "least": min(accuracies)}
-
-
-def familiar_taste() -> Figures:
-    """The same among the training frames, which come from two kinds of scope."""
-    return taste(DATA / "scopes/train")
+    parts = {"the same kinds of scope": np.isin(sets, known_sets), "all scopes": sets != ""}
+    for _ in range(12):
+        pools = (np.flatnonzero(taught.retake == side) for side in (False, True))
+        chosen = np.concatenate([random.permutation(pool)[:20] for pool in pools])
+        found = [taught.found[index] for index in chosen]
+        fitted, _ = fit_taste(AssessedLabels(found, taught.retake[chosen], taught.groups[chosen]))
+        refused = np.array([fitted.applied_to(each).blur > MAX_BLUR for each in tried.found])
+        accuracies.append(
+            [balanced_accuracy_score(tried.retake[part], refused[part]) for part in parts.values()]
+        )
+    return dict(zip(parts, np.median(accuracies, axis=0), strict=True))
 
 
 PARTS = {
-    part.__name__: part
-    for part in (verdicts, steadiness, fields, grain, masks, equalizing, taste, familiar_taste)
+    part.__name__: part for part in (verdicts, steadiness, fields, grain, masks, equalizing, taste)
 }
 
 

@@ -45,7 +45,7 @@ def test_the_mask_agrees_with_the_score_and_the_grades():
 
 
 def test_forty_labels_teach_a_stricter_taste():
-    assert scopes.familiar_taste()["median balanced accuracy"] >= 0.8
+    assert scopes.taste()["the same kinds of scope"] >= 0.8
 
 
 def test_a_videos_stretches_cover_its_retakes():

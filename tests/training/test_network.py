@@ -60,8 +60,8 @@ def test_a_trained_sigma_model_scores_pictures(cli, sharp, tmp_path):
 
 
 def test_a_trained_area_model_has_learned_something(cli, sharp):
-    trained = cli("train", "area", sharp, "--name", "own", "--scenes", 100, "--epochs", 6)
-    losses = losses_of("text", trained)
+    trained = cli("train", "area", sharp, "--name", "own", "--scenes", 200, "--epochs", 14)
+    losses = losses_of("outside", trained)
     assert np.mean(losses[-3:]) < 0.8 * losses[0]
     cli("models", "check")
 
