@@ -3,17 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi_offline import FastAPIOffline
 
 from evenblur.api import metrics
 from evenblur.api.auth import key_checks
 from evenblur.api.capacity import Capacity
 from evenblur.api.connection import CarefulConnection
+from evenblur.api.hosting import offline_app
 from evenblur.api.loading import ServedModels
-from evenblur.api.logs import log_as_json
 from evenblur.api.observer import Observer
 from evenblur.api.openapi import complete
 from evenblur.api.problems import answer_errors
@@ -29,15 +27,10 @@ query string. Errors are `application/problem+json`.
 
 
 def create_app() -> FastAPI:
-    log_as_json()
-    app = FastAPIOffline(
-        title="evenblur",
-        version=version("evenblur"),
-        description=DESCRIPTION,
-        redoc_url=None,
+    app = offline_app(
+        "evenblur",
+        DESCRIPTION,
         lifespan=_lifespan,
-        telemetry={"tracing": False, "metrics": False, "logs": False},
-        swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.capacity = Capacity(settings())
     metrics.watch(app.state.capacity)

@@ -5,6 +5,7 @@ import socket
 import uvicorn
 
 from evenblur.api.application import create_app
+from evenblur.api.hosting import server_config
 from evenblur.api.loading import ServedModels
 from evenblur.api.upgrades import ignore_upgrade_offers
 
@@ -25,16 +26,11 @@ def run(host: str, port: int) -> None:
             app.state.capacity.close_in(DRAIN_SECONDS)
             await super().shutdown(sockets)
 
-    config = uvicorn.Config(
+    config = server_config(
         app,
-        host=host,
-        port=port,
+        host,
+        port,
         http="httptools",
-        ws="none",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
         timeout_graceful_shutdown=CUT_OFF_SECONDS,
     )
     DrainingServer(config).run()

@@ -2,17 +2,15 @@
 
 import os
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import uvicorn
 from anyio import CapacityLimiter
 from fastapi import FastAPI
-from fastapi_offline import FastAPIOffline
 
 from evenblur.api.auth import key_checks
-from evenblur.api.logs import log_as_json
+from evenblur.api.hosting import offline_app, server_config
 from evenblur.api.observer import Observer
 from evenblur.api.problems import Problem, answer_errors
 from evenblur.archive import database
@@ -29,14 +27,9 @@ CUT_OFF_SECONDS = 20  # after SIGTERM; under docker-compose.yml's stop_grace_per
 
 
 def create_app(path: Path) -> FastAPI:
-    log_as_json()
-    app = FastAPIOffline(
-        title="evenblur results",
-        version=version("evenblur"),
-        description=DESCRIPTION,
-        redoc_url=None,
-        telemetry={"tracing": False, "metrics": False, "logs": False},
-        swagger_ui_parameters={"validatorUrl": None},
+    app = offline_app(
+        "evenblur results",
+        DESCRIPTION,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.path = path
@@ -62,16 +55,11 @@ def run(path: Path, host: str, port: int) -> None:
     may_write = all(os.access(each, os.W_OK) for each in (path, path.resolve().parent))
     with database.writing(path) if may_write else database.reading(path, older=False):
         pass
-    config = uvicorn.Config(
+    config = server_config(
         create_app(path),
-        host=host,
-        port=port,
+        host,
+        port,
         http="h11",  # httptools would lose the body of a request that offers an upgrade
-        ws="none",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
         timeout_graceful_shutdown=CUT_OFF_SECONDS,
     )
     uvicorn.Server(config).run()

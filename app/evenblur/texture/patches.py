@@ -7,15 +7,13 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes
-from evenblur.blur.area import Area
+from evenblur.blur.area import Area, Window
 from evenblur.media.frame import Frame
 
 SPLIT_RATIO = 1.5  # times the patch size; up to here a picture is one patch
 MAX_PATCHES = 16
 MIN_COVERAGE = 0.8  # a patch is kept if it has this share of the valid pixels of the best one
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-
-Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 
 from evenblur.arrays import Bytes
+from evenblur.blur.area import Window
 from evenblur.training.simulation.chance import Chance, Shape
 from evenblur.training.simulation.defects import gaussian_blur, to_bytes
 from evenblur.training.simulation.lettering import lettering, stamp, words
-
-Window = tuple[slice, slice]
 
 OUTLINE_CORNERS = 180
 SUBPIXEL_BITS = 4
